@@ -1,0 +1,19 @@
+//===- Algebra.h - CuTe's operations on layouts ---------------------------===//
+
+#ifndef TF_LAYOUT_ALGEBRA_H
+#define TF_LAYOUT_ALGEBRA_H
+
+#include "tf/Layout/Layout.h"
+
+namespace tf {
+
+/// The flat layout with the fewest leaves and result(i) = layout(i).
+Layout coalesce(const Layout &layout);
+
+/// result(i) = outer(inner(i)), with one mode for each mode of `inner`. Fails
+/// where no layout is that function.
+llvm::Expected<Layout> compose(const Layout &outer, const Layout &inner);
+
+} // namespace tf
+
+#endif // TF_LAYOUT_ALGEBRA_H

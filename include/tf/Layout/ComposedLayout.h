@@ -1,0 +1,46 @@
+//===- ComposedLayout.h - A layout under a swizzle ------------------------===//
+//
+// Sw o offset o layout maps an index i to Sw(offset + layout(i)), in elements.
+// Views act on the layout and the offset, never on the swizzle.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_LAYOUT_COMPOSEDLAYOUT_H
+#define TF_LAYOUT_COMPOSEDLAYOUT_H
+
+#include "tf/Layout/Layout.h"
+#include "tf/Layout/Swizzle.h"
+
+namespace tf {
+
+struct ComposedLayout {
+  Layout layout;
+  Swizzle swizzle;
+  int64_t offset = 0;
+  /// If not 0, the offset also has a run-time term, a multiple of this.
+  int64_t offsetDivisor = 0;
+
+  /// Layout::verify, and that a swizzle has static strides under it and is
+  /// never given a negative offset.
+  llvm::Error verify() const;
+  bool isStatic() const { return !offsetDivisor && layout.isStatic(); }
+  /// Requires isStatic().
+  int64_t operator()(int64_t index) const {
+    return swizzle(offset + layout(index));
+  }
+  /// The least offset, and the greatest: what a buffer must hold. Requires
+  /// isStatic().
+  std::pair<int64_t, int64_t> offsetRange() const;
+
+  bool operator==(const ComposedLayout &) const = default;
+};
+
+llvm::hash_code hash_value(const ComposedLayout &layout);
+
+/// Fails, naming two coordinates and their offset, if any two meet. A run-time
+/// stride is taken to keep its elements apart from all others.
+llvm::Error verifyInjective(const ComposedLayout &layout);
+
+} // namespace tf
+
+#endif // TF_LAYOUT_COMPOSEDLAYOUT_H

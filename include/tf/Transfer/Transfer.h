@@ -1,0 +1,79 @@
+//===- Transfer.h - One copy of a tile ------------------------------------===//
+//
+// A Transfer is all that the analysis and the lowering know about a copy. Views
+// are already applied to its layouts.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_TRANSFER_TRANSFER_H
+#define TF_TRANSFER_TRANSFER_H
+
+#include "tf/Layout/ShardLayout.h"
+#include "tf/Target/Target.h"
+
+namespace tf {
+
+enum class Space : uint8_t { Global, Shared, Register };
+llvm::StringRef spaceName(Space space);
+
+/// The instructions that a copy can be pinned to.
+enum class Via : uint8_t {
+  Auto,
+  LoadStore,
+  AsyncCached,
+  AsyncBypassing,
+  Matrix,
+  Tma
+};
+/// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix" or "tma".
+llvm::StringRef viaName(Via via);
+llvm::Expected<Via> parseVia(llvm::StringRef name);
+
+struct Operand {
+  Space space = Space::Global;
+  /// 4, 8, 16, 32 or 64.
+  int elementBits = 0;
+  /// In memory: offsets from the base, one mode for each extent of the tile.
+  ComposedLayout layout;
+  /// In memory: a power of two that divides the base address.
+  int64_t alignBytes = 0;
+  /// In registers.
+  ShardLayout shard;
+
+  bool inMemory() const { return space != Space::Register; }
+};
+
+struct Transfer {
+  Shape shape;
+  Operand source, destination;
+  /// The element types differ, even if their sizes do not.
+  bool converts = false;
+  /// Global to shared only: the copy may complete later, so cp.async is
+  /// preferred wherever it is legal.
+  bool asynchronous = false;
+
+  /// Between two memories: which thread moves what. Unset while it is open.
+  std::optional<ShardLayout> split;
+  /// The threads of the block. A split may use fewer; the rest stay idle.
+  int blockThreads = 0;
+
+  Via via = Via::Auto;
+  /// The pinned width, or 0.
+  int widthBytes = 0;
+
+  /// If not empty, only coordinates below these extents exist in the masked
+  /// operands: the global ones or, with none, the first one in memory. What is
+  /// not read arrives as zero, and what is not written is dropped.
+  Shape valid;
+
+  /// A register operand's shard, or else `split`; null while that is open.
+  const ShardLayout *shard() const;
+};
+
+/// Checks all that does not depend on the target. Everything else in this
+/// library calls it first.
+llvm::Error verifyTransfer(const Transfer &transfer);
+
+} // namespace tf
+
+#endif // TF_TRANSFER_TRANSFER_H

@@ -1,0 +1,2 @@
+find_package(GTest REQUIRED)
+tf_add_subdirectories(.)

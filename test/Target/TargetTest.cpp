@@ -1,0 +1,44 @@
+//===- TargetTest.cpp - Finding targets, and their facts ------------------===//
+
+#include "tf/Target/Target.h"
+
+#include "gmock/gmock.h"
+
+using namespace tf;
+
+namespace {
+
+const Target &get(llvm::StringRef spelling) {
+  return llvm::cantFail(lookupTarget(spelling));
+}
+
+TEST(Target, TakesTheUsualSpellings) {
+  for (const char *spelling : {"sm_90", " SM90", "compute_90", "9.0", "H100"})
+    EXPECT_EQ(get(spelling).name, "sm_90");
+  EXPECT_EQ(get("9.0a").name, "sm_90a");
+  EXPECT_EQ(get("sm_120f").architecture, 120);
+}
+
+TEST(Target, RefusesUnknownOnes) {
+  for (const char *spelling : {"", "sm_70", "sm_80a", "sm_90f", "gfx942"})
+    EXPECT_THAT(llvm::toString(lookupTarget(spelling).takeError()),
+                testing::HasSubstr("the targets are sm_75, sm_80"));
+}
+
+TEST(Target, FactsFollowTheArchitecture) {
+  EXPECT_EQ(get("sm_90a").widestGlobalBytes.value, 16);
+  EXPECT_EQ(get("sm_100").widestGlobalBytes.value, 32);
+  EXPECT_EQ(get("sm_86").sharedBytesPerBlock.value, 101376);
+  EXPECT_FALSE(get("sm_75").hasAsyncCopy.value);
+  EXPECT_FALSE(get("sm_89").hasStoreMatrix.value);
+}
+
+TEST(Target, OnlyHopperIsMeasured) {
+  for (const Target &target : allTargets()) {
+    EXPECT_EQ(target.globalRules.basis == Basis::Measured,
+              target.architecture == 90);
+    EXPECT_EQ(target.asyncDestinationRules.basis, Basis::Assumed);
+  }
+}
+
+} // namespace
