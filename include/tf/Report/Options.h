@@ -1,0 +1,122 @@
+//===- Options.h - Reporting and gating a result --------------------------===//
+//
+// All that a tool needs: fill ReportOptions, analyze, call reportResult, show
+// its findings as located errors and exit with its code. docs/reports.md has
+// the formats and the gate's rules.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_REPORT_OPTIONS_H
+#define TF_REPORT_OPTIONS_H
+
+#include "tf/Model/Result.h"
+
+namespace tf {
+
+enum class ReportFormat : uint8_t { None, Text, Json, Html };
+
+/// Reasons for which the gate cannot prove a transfer, and which it may excuse.
+struct Waivers {
+  bool openSplit = false;
+  bool estimate = false;
+  bool uncosted = false;
+  /// The instruction or the width was left to TileFerry.
+  bool choice = false;
+};
+
+struct GateOptions {
+  std::optional<int> minWidthBytes;
+  /// From 0 to 1.
+  std::optional<Ratio> minUtilization;
+  /// The most wavefronts for each ideal one: 1 allows no bank conflict.
+  std::optional<Ratio> maxConflicts;
+  /// A stored JSON report that no transfer may fall below; or empty.
+  std::string baselineFile;
+  Waivers waivers;
+
+  bool isEnabled() const {
+    return minWidthBytes || minUtilization || maxConflicts ||
+           !baselineFile.empty();
+  }
+};
+
+struct ReportOptions {
+  ReportFormat format = ReportFormat::Text;
+  /// Replaced atomically. "-" is standard output, where a text report has
+  /// colour if that is a terminal.
+  std::string outputFile = "-";
+  /// Draw the compact pictures in a text report.
+  bool pictures = false;
+  GateOptions gate;
+
+  /// Whether the analysis should fill TransferResult::picture.
+  bool needsTilePicture() const {
+    return format == ReportFormat::Html ||
+           (format == ReportFormat::Text && pictures);
+  }
+};
+
+/// "text", "json", "html" or "none".
+llvm::Expected<ReportFormat> parseReportFormat(llvm::StringRef text);
+
+/// The gate's flags as users typed them, so that every tool reads them alike.
+/// An empty one is not given.
+struct GateFlags {
+  /// min-width: bytes, as "16" or "16B".
+  std::string minWidth;
+  /// min-utilization: "0.75" or "75%".
+  std::string minUtilization;
+  /// max-conflicts: "1", "1.5" or "2x".
+  std::string maxConflicts;
+  /// baseline: a path.
+  std::string baseline;
+  /// waive: a comma-separated list of open-split, estimate, uncosted and
+  /// choice; or all.
+  std::string waive;
+};
+llvm::Expected<GateOptions> parseGateFlags(const GateFlags &flags);
+
+/// The exit codes of every tool that reports.
+enum class ExitCode : uint8_t {
+  Success = 0,
+  BadInput = 1,
+  /// A figure is below a threshold or the baseline. It outranks Unproven.
+  Regression = 2,
+  Unproven = 3
+};
+
+/// One reason to fail.
+struct Finding {
+  ExitCode code;
+  /// The index in Result::transfers; unset if it is about none of them.
+  std::optional<size_t> transfer;
+  /// The transfer's place, or an empty one.
+  SourceLocation location;
+  /// Without the place and without "error:".
+  std::string message;
+};
+
+struct ReportOutcome {
+  ExitCode exitCode = ExitCode::Success;
+  std::vector<Finding> findings;
+};
+
+/// Gates `result`, and renders and writes its report. A baseline that cannot be
+/// read, or a file that cannot be written, is a BadInput finding. The baseline
+/// is read first, so it may be the output file too.
+ReportOutcome reportResult(const Result &result, const ReportOptions &options);
+
+/// Prints "file:line:column: error: message" for each finding. `tool` stands in
+/// for a missing place.
+void printFindings(llvm::raw_ostream &os, llvm::ArrayRef<Finding> findings,
+                   llvm::StringRef tool);
+
+/// One line for a remark, with the kind, the figures and the leading cause:
+/// "exact: 4 B a lane, global store 8 sectors a request, 50% utilization;
+/// limited by: each lane holds only 2 consecutive elements of a row".
+std::string summarizeTransfer(const TransferResult &transfer,
+                              const Target &target);
+
+} // namespace tf
+
+#endif // TF_REPORT_OPTIONS_H
