@@ -11,7 +11,9 @@ namespace tf {
 Layout coalesce(const Layout &layout);
 
 /// result(i) = outer(inner(i)), with one mode for each mode of `inner`. Fails
-/// where no layout is that function.
+/// where no layout is that function: where adding up the offsets of `inner`
+/// carries from one leaf of `outer` into the next, or could for some run-time
+/// value.
 llvm::Expected<Layout> compose(const Layout &outer, const Layout &inner);
 
 } // namespace tf

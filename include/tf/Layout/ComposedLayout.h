@@ -29,7 +29,8 @@ struct ComposedLayout {
     return swizzle(offset + layout(index));
   }
   /// The least offset, and the greatest: what a buffer must hold. Requires
-  /// isStatic().
+  /// isStatic(). Where a swizzle scatters millions of offsets irregularly, the
+  /// range may be wider than needed, by less than the swizzle's period.
   std::pair<int64_t, int64_t> offsetRange() const;
 
   bool operator==(const ComposedLayout &) const = default;
@@ -37,9 +38,27 @@ struct ComposedLayout {
 
 llvm::hash_code hash_value(const ComposedLayout &layout);
 
+/// Visits the offset of each index in turn. Requires isStatic().
+void forEachOffset(const ComposedLayout &layout,
+                   llvm::function_ref<void(int64_t)> visit);
+
+/// If the layout is static and affine over GF(2), one basis for each bit of the
+/// index: layout(i) is layout(0) XORed with the bases of the set bits of i.
+std::optional<llvm::SmallVector<int64_t>>
+xorBases(const ComposedLayout &layout);
+
+/// Checks that no structure decides go through at most this many elements.
+inline constexpr int64_t kMaxEnumerated = int64_t{1} << 22;
+
 /// Fails, naming two coordinates and their offset, if any two meet. A run-time
 /// stride is taken to keep its elements apart from all others.
 llvm::Error verifyInjective(const ComposedLayout &layout);
+
+/// The least index below `size` that is no offset of `layout` or, under a
+/// swizzle, any such index. Requires a static layout with offsets below `size`
+/// and none negative.
+llvm::Expected<std::optional<int64_t>>
+findMissedOffset(const ComposedLayout &layout, int64_t size);
 
 } // namespace tf
 

@@ -14,6 +14,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/Hashing.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
 
@@ -30,6 +31,11 @@ inline constexpr int kMaxLayoutLeaves = 128;
 
 /// The extents of a tile. Its elements are indexed column-major.
 using Shape = llvm::SmallVector<int64_t, 4>;
+
+/// The product of `shape`, or kMaxOffset if it is that or more.
+int64_t sizeOf(llvm::ArrayRef<int64_t> shape);
+/// The coordinates of a column-major index.
+Shape coordinatesOf(int64_t index, llvm::ArrayRef<int64_t> shape);
 
 /// An extent or a stride: a number, or a run-time multiple of a known divisor.
 class Entry {
@@ -50,6 +56,11 @@ private:
   int64_t number;
   bool known = true;
 };
+
+/// These keep the best divisor, and saturate at kMaxOffset in magnitude, which
+/// Layout::verify then rejects.
+Entry operator*(Entry left, Entry right);
+Entry operator+(Entry left, Entry right);
 
 struct Leaf {
   Entry extent;
@@ -80,6 +91,8 @@ public:
   size_t rank() const { return modes().size(); }
   /// Every leaf, fastest first, those of extent 1 included.
   Leaves leaves() const;
+  /// The same nesting, with each leaf in turn replaced by `replace(leaf)`.
+  Layout mapLeaves(llvm::function_ref<Layout(const Leaf &)> replace) const;
 
   /// Checks the limits above, and that extents and divisors are positive. All
   /// that follows requires a layout that passes.

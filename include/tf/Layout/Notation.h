@@ -7,7 +7,8 @@
 //             mesh(lane=32,warp=8) (4,32,8) [split(1),broadcast]
 //
 // What is printed parses back to an equal value. A swizzle here always acts on
-// element offsets.
+// element offsets. CuTe's and pycute's own spellings are read too (Parser.h),
+// and what is parsed passes Layout::verify or ComposedLayout::verify.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,6 +30,8 @@ std::string toString(const Layout &layout);
 std::string toString(const Swizzle &swizzle);
 std::string toString(const ComposedLayout &layout);
 std::string toString(const ShardLayout &shard);
+/// "(3,17)".
+std::string tupleToString(llvm::ArrayRef<int64_t> values);
 /// "128x64".
 std::string shapeToString(llvm::ArrayRef<int64_t> shape);
 

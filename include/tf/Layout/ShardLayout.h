@@ -27,7 +27,7 @@ struct ShardLayout {
   ComposedLayout threadValue;
   /// If not empty, `threadValue` indexes this shape, which repeats over the
   /// tile column-major and makes further values. Where it overhangs, it is
-  /// masked.
+  /// masked. It has one extent for each of the tile's.
   Shape tiler;
   /// If set, the tile is first rearranged: this maps its own index one-to-one
   /// to the tile's, and its modes are the extents that `tiler` repeats over.
@@ -38,6 +38,11 @@ struct ShardLayout {
   int64_t blocks() const;
   /// For each thread: repeats, duplicates and masked ones included.
   int64_t values(llvm::ArrayRef<int64_t> tile) const;
+
+  /// The extents that `tiler` repeats over: the view's, or else the tile's.
+  Shape viewedShape(llvm::ArrayRef<int64_t> tile) const;
+  /// How often `tiler` repeats along each of them; empty with no tiler.
+  Shape repeats(llvm::ArrayRef<int64_t> tile) const;
 
   /// Checks ranks and limits, and that the shard stays within the tile and
   /// misses none of its elements. The methods above and below require it.
@@ -51,6 +56,9 @@ struct ShardLayout {
 };
 
 llvm::hash_code hash_value(const ShardLayout &shard);
+
+/// The lanes of a mesh that has warps.
+inline constexpr int kMeshLanes = 32;
 
 struct MeshAxis {
   enum class Level : uint8_t { Lane, Warp, Block };

@@ -50,6 +50,9 @@ public:
   /// The map is x XORed with these terms, one for each shift in use.
   llvm::ArrayRef<Term> terms() const { return xorTerms; }
 
+  /// The bits of x that the terms read, and those that they may flip.
+  int64_t readBits() const;
+  int64_t changedBits() const;
   /// The least power of two with f(x + period) = f(x) + period, and with no bit
   /// from it upwards read or changed.
   int64_t period() const;
