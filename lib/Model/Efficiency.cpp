@@ -71,17 +71,26 @@ std::optional<Ratio> Figures::utilization(const Target &target) const {
   return sum->utilization(target);
 }
 
+std::optional<Ratio> Figures::conflictFactor() const {
+  std::optional<Ratio> greatest;
+  for (Traffic traffic : kAllTraffic)
+    if (const auto &side = (*this)[traffic]; side && !isGlobal(traffic))
+      greatest = std::max(greatest.value_or(Ratio()), side->conflictFactor());
+  return greatest;
+}
+
+int64_t tf::wastedBytes(const Target &target, const Counts &counts) {
+  return saturate(Wide(counts.fetchedSectors) * target.sectorBytes.value -
+                  counts.usefulBytes +
+                  Wide(counts.wavefronts - counts.idealWavefronts) *
+                      target.wavefrontBytes());
+}
+
 int64_t Figures::wastedBytes(const Target &target) const {
   Wide wasted = 0;
-  for (const auto &side : sides) {
-    if (!side)
-      continue;
-    const Counts &total = side->total;
-    wasted += Wide(total.fetchedSectors) * target.sectorBytes.value -
-              total.usefulBytes;
-    wasted += Wide(total.wavefronts - total.idealWavefronts) *
-              target.wavefrontBytes();
-  }
+  for (const auto &side : sides)
+    if (side)
+      wasted += tf::wastedBytes(target, side->total);
   return saturate(wasted);
 }
 
@@ -99,4 +108,14 @@ const Figures *tf::leadingFigures(const Efficiency &efficiency) {
   if (const auto *estimate = std::get_if<Estimate>(&efficiency))
     return &estimate->likely;
   return nullptr;
+}
+
+const Figures *tf::worstFigures(const Efficiency &efficiency) {
+  const auto *bound = std::get_if<Bound>(&efficiency);
+  return bound && bound->worst ? &*bound->worst : nullptr;
+}
+
+const Figures *tf::judgedFigures(const Efficiency &efficiency) {
+  const Figures *worst = worstFigures(efficiency);
+  return worst ? worst : leadingFigures(efficiency);
 }

@@ -47,6 +47,9 @@ bool isGlobal(Traffic traffic);
 /// Whether the rule that counts this traffic was checked on the target.
 Basis basisOf(const Target &target, Traffic traffic);
 
+/// Bytes of sectors and wavefronts spent beyond what the data needs.
+int64_t wastedBytes(const Target &target, const Counts &counts);
+
 /// One memory side of a transfer.
 struct SideFigures {
   int widthBytes = 0;
@@ -80,7 +83,8 @@ struct Figures {
   int widthBytes() const;
   /// Over the global sides together; nothing with none.
   std::optional<Ratio> utilization(const Target &target) const;
-  /// Bytes of sectors and wavefronts spent beyond what the data needs.
+  /// The greatest of the shared sides; nothing with none.
+  std::optional<Ratio> conflictFactor() const;
   int64_t wastedBytes(const Target &target) const;
   bool operator==(const Figures &) const = default;
 };
@@ -128,6 +132,13 @@ llvm::StringRef kindName(Kind kind);
 /// The achieved, best or likely figures; null if uncosted. Whoever prints them
 /// must print the kind too.
 const Figures *leadingFigures(const Efficiency &efficiency);
+
+/// The worst case of a bound on run-time values; otherwise null.
+const Figures *worstFigures(const Efficiency &efficiency);
+
+/// What a transfer is ranked and gated by: its worst case if it has one, and
+/// otherwise its leading figures.
+const Figures *judgedFigures(const Efficiency &efficiency);
 
 } // namespace tf
 

@@ -63,8 +63,10 @@ struct Transfer {
 
   /// If not empty, only coordinates below these extents exist in the masked
   /// operands: the global ones or, with none, the first one in memory. What is
-  /// not read arrives as zero, and what is not written is dropped.
-  Shape valid;
+  /// not read arrives as the fill value, and what is not written is dropped.
+  llvm::SmallVector<Entry, 4> valid;
+  /// The fill value is all zero bits, the only one that cp.async has.
+  bool fillsWithZero = true;
 
   /// A register operand's shard, or else `split`; null while that is open.
   const ShardLayout *shard() const;
