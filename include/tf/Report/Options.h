@@ -103,7 +103,7 @@ struct ReportOutcome {
 
 /// Gates `result`, and renders and writes its report. A baseline that cannot be
 /// read, or a file that cannot be written, is a BadInput finding. The baseline
-/// is read first, so it may be the output file too.
+/// may be the output file too; it is then replaced only if the gate passes.
 ReportOutcome reportResult(const Result &result, const ReportOptions &options);
 
 /// Prints "file:line:column: error: message" for each finding. `tool` stands in

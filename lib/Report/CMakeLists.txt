@@ -1,0 +1,1 @@
+tf_add_library(TFReport USES TFModel TFSupport)

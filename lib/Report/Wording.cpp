@@ -1,0 +1,395 @@
+//===- Wording.cpp - The words and numbers that all views share -----------===//
+
+#include "Wording.h"
+
+#include "tf/Report/Options.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+#include <cmath>
+
+using namespace tf;
+using namespace tf::report;
+using llvm::formatv;
+using llvm::StringRef;
+
+namespace {
+
+/// 99.97% must not read as 100%, so rounding stops short of a whole number.
+std::string formatDecimal(double value, int decimals) {
+  double scale = std::pow(10, decimals);
+  double whole = std::floor(value);
+  double steps = std::round((value - whole) * scale);
+  if (value != whole)
+    steps = std::clamp(steps, 1.0, scale - 1);
+  std::string text = std::to_string(int64_t(whole)) + "." +
+                     std::to_string(int64_t(scale + steps)).substr(1);
+  return StringRef(text).rtrim('0').rtrim('.').str();
+}
+
+/// Adds a part of a phrase, if it is known.
+void append(std::string &text, StringRef separator, StringRef lead,
+            StringRef part) {
+  if (!part.empty())
+    text += ((text.empty() ? "" : separator) + lead + part).str();
+}
+
+std::string formatAverage(Ratio ratio, StringRef noun) {
+  std::string number = formatNumber(ratio.toDouble());
+  return number + " " + noun.str() + (number == "1" ? "" : "s");
+}
+
+std::string formatBytes(int64_t bytes) {
+  constexpr StringRef kUnits[] = {"B",   "KiB", "MiB", "GiB",
+                                  "TiB", "PiB", "EiB"};
+  constexpr int kUnitBits = 10;
+  int unit = bytes > 0 ? llvm::Log2_64(bytes) / kUnitBits : 0;
+  return formatDecimal(std::ldexp(double(bytes), -kUnitBits * unit), 1) + " " +
+         kUnits[unit].str();
+}
+
+std::string formatWidth(const Figures &figures) {
+  int bytes = figures.widthBytes();
+  return bytes ? std::to_string(bytes) + " B" : "";
+}
+
+std::string describeFigures(const Figures &figures, const Target &target) {
+  std::string text = describeWidth(figures);
+  for (Traffic traffic : kAllTraffic)
+    if (const auto &side = figures[traffic])
+      text += ", " + trafficWords(traffic) + " " +
+              describeRequest(traffic, *side, target);
+  return text;
+}
+
+/// Why the figures are not exact.
+void addKindRemarks(std::vector<Remark> &remarks,
+                    const Efficiency &efficiency) {
+  if (const auto *estimate = std::get_if<Estimate>(&efficiency))
+    remarks.emplace_back("an estimate", estimate->reason);
+  if (const auto *uncosted = std::get_if<Uncosted>(&efficiency))
+    remarks.emplace_back("not costed", uncosted->reason);
+  const auto *bound = std::get_if<Bound>(&efficiency);
+  if (bound && bound->openSplit)
+    remarks.emplace_back(
+        "a bound", std::string("the split among threads is open") +
+                       (bound->attainedByOneSplit
+                            ? ", and no split does better"
+                            : "; each figure is bounded on its own, and no one "
+                              "split was found that attains them all"));
+  if (bound && !bound->runTimeValues.empty())
+    remarks.emplace_back("a bound",
+                         "run-time values decide: " + bound->runTimeValues);
+}
+
+std::optional<bool> verdictOf(const Figures *figures) {
+  return figures ? figures->contiguousAndConflictFree : std::nullopt;
+}
+
+std::string describeVerdict(const Efficiency &efficiency) {
+  std::optional<bool> best = verdictOf(leadingFigures(efficiency));
+  if (!best)
+    return "";
+  if (!*best)
+    return "no";
+  return verdictOf(judgedFigures(efficiency)) == best ? "yes" : "yes, at best";
+}
+
+void addTotalsSections(std::vector<TotalsSection> &sections, StringRef scope,
+                       const Totals &totals) {
+  auto add = [&](StringRef kind, const TrafficSums &sums) {
+    TotalsSection section{formatv("totals for {0}, {1}", scope, kind), {}};
+    if (totals.uncostedTransfers)
+      section.title += ", without " +
+                       formatCount(totals.uncostedTransfers, "transfer") +
+                       " not costed";
+    for (Traffic traffic : kAllTraffic)
+      if (const Counts &counts = sums[traffic]; counts.requests)
+        section.lines.emplace_back(trafficWords(traffic),
+                                   describeCounts(traffic, counts));
+    if (!section.lines.empty())
+      sections.push_back(std::move(section));
+  };
+  add(kindWords(totals.kind), totals.leading);
+  if (totals.worst)
+    add("at worst", *totals.worst);
+}
+
+/// A cell of the summary, which shows its kind wherever it is quoted. `sign`
+/// is how the truth relates to a bound.
+std::string markCell(const Efficiency &efficiency, StringRef sign,
+                     const std::string &leading, const std::string &worst) {
+  if (leading.empty())
+    return "-";
+  if (!worst.empty() && worst != leading)
+    return sign == "<=" ? worst + " to " + leading : leading + " to " + worst;
+  Kind kind = kindOf(efficiency);
+  return (kind == Kind::Bound      ? sign.str()
+          : kind == Kind::Estimate ? "~"
+                                   : "") +
+         leading;
+}
+
+} // namespace
+
+std::string report::formatCount(int64_t count) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  llvm::write_integer(os, count, 0, llvm::IntegerStyle::Number);
+  return text;
+}
+
+std::string report::formatCount(int64_t count, StringRef noun) {
+  return formatCount(count) + " " + noun.str() + (count == 1 ? "" : "s");
+}
+
+std::string report::formatNumber(double value) {
+  return formatDecimal(value, 2);
+}
+
+std::string report::formatPercent(double fraction) {
+  // A plain product would turn 0.07 into 7.000000000000001.
+  return formatDecimal(std::round(fraction * 1e14) / 1e12, 1) + "%";
+}
+
+std::string report::formatLocation(const SourceLocation &location) {
+  std::string text = location.file;
+  if (!text.empty() && location.line) {
+    text += ":" + std::to_string(location.line);
+    if (location.column)
+      text += ":" + std::to_string(location.column);
+  }
+  return text;
+}
+
+std::string report::validUtf8(StringRef text) {
+  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+}
+
+std::string report::printable(StringRef text) {
+  std::string clean = validUtf8(text);
+  for (char &c : clean)
+    if (llvm::isASCII(c) && !llvm::isPrint(c))
+      c = llvm::isSpace(c) ? ' ' : '?';
+  return clean;
+}
+
+std::string report::trafficWords(Traffic traffic) {
+  std::string words = trafficName(traffic).str();
+  llvm::replace(words, '_', ' ');
+  return words;
+}
+
+StringRef report::figureName(Cause::Figure figure) {
+  constexpr StringRef kNames[] = {"width", "utilization", "conflicts"};
+  return kNames[size_t(figure)];
+}
+
+StringRef report::basisName(Basis basis) {
+  return basis == Basis::Measured ? "measured" : "assumed";
+}
+
+StringRef report::scopeName(Result::Scope scope) {
+  return scope == Result::Scope::WholeLaunch ? "launch" : "block";
+}
+
+StringRef report::kindWords(Kind kind) {
+  constexpr StringRef kWords[] = {"exact", "at best", "estimate", "not costed"};
+  return kWords[size_t(kind)];
+}
+
+std::string report::describeRequest(Traffic traffic, const SideFigures &side,
+                                    const Target &target) {
+  if (!side.total.requests)
+    return "no request";
+  if (!isGlobal(traffic))
+    return formatAverage(side.perRequest(&Counts::wavefronts), "wavefront") +
+           " a request (ideal " +
+           formatNumber(side.perRequest(&Counts::idealWavefronts).toDouble()) +
+           ")";
+  std::string text =
+      formatAverage(side.perRequest(&Counts::sectors), "sector") + " a request";
+  if (side.total.fetchedSectors != side.total.sectors)
+    text += " (" +
+            formatNumber(side.perRequest(&Counts::fetchedSectors).toDouble()) +
+            " from L2)";
+  return text + ", " + formatPercent(side.utilization(target).toDouble()) +
+         " utilization";
+}
+
+std::string report::describeCounts(Traffic traffic, const Counts &counts) {
+  std::string text = formatCount(counts.requests, "request") + ", ";
+  if (!isGlobal(traffic))
+    return text + formatCount(counts.wavefronts, "wavefront");
+  text += formatCount(counts.sectors, "sector");
+  if (counts.fetchedSectors != counts.sectors)
+    text += " (" + formatCount(counts.fetchedSectors) + " fetched)";
+  return text;
+}
+
+llvm::SmallVector<std::pair<StringRef, const Figures *>, 2>
+report::casesOf(const Efficiency &efficiency) {
+  llvm::SmallVector<std::pair<StringRef, const Figures *>, 2> cases;
+  if (const Figures *leading = leadingFigures(efficiency))
+    cases.emplace_back(kindWords(kindOf(efficiency)), leading);
+  if (const Figures *worst = worstFigures(efficiency))
+    cases.emplace_back("at worst", worst);
+  return cases;
+}
+
+std::string report::describeEfficiency(const Efficiency &efficiency,
+                                       const Target &target) {
+  if (const auto *uncosted = std::get_if<Uncosted>(&efficiency))
+    return "not costed: " + uncosted->reason;
+  std::string text;
+  for (auto [kind, figures] : casesOf(efficiency))
+    append(text, "; ", kind.str() + ": ", describeFigures(*figures, target));
+  return text;
+}
+
+std::string report::describeWidth(const Figures &figures) {
+  return figures.widthBytes() ? formatWidth(figures) + " a lane"
+                              : "no memory traffic";
+}
+
+std::string report::describeTransfer(const TransferResult &transfer) {
+  std::string text = formatLocation(transfer.location);
+  append(text, ": ", "", transfer.name);
+  append(text, ": ", "", transfer.description);
+  return printable(text);
+}
+
+std::string report::describeExecution(const TransferResult &transfer) {
+  std::string text = transfer.instruction;
+  append(text, " ", "from ", transfer.sourceBuffer);
+  append(text, " ", "to ", transfer.destinationBuffer);
+  append(text, " ", "in ", transfer.kernel);
+  if (transfer.executionsPerLaunch)
+    append(text, ", ", "",
+           formatCount(*transfer.executionsPerLaunch, "time") + " a launch");
+  else if (transfer.staticTrips > 1)
+    append(text, ", ", "in loops of ",
+           formatCount(transfer.staticTrips, "static trip"));
+  return printable(text);
+}
+
+std::string report::describeResult(const Result &result,
+                                   const Ranking &ranking) {
+  std::string text = result.target->name + ": " +
+                     formatCount(std::ssize(result.transfers), "transfer");
+  if (ranking.fallingShort)
+    text += ", " + formatCount(ranking.fallingShort) + " falling short";
+  return text;
+}
+
+std::string report::describeTile(const TransferResult &transfer, int64_t rows,
+                                 int64_t columns) {
+  const TilePicture &tile = *transfer.picture;
+  std::string text =
+      formatv("the {0}x{1} tile by lane", tile.rows, tile.columns);
+  if (rows < tile.rows || columns < tile.columns)
+    text += formatv(", its first {0}x{1}", rows, columns);
+  const auto *bound = std::get_if<Bound>(&transfer.efficiency);
+  return text + (bound && bound->openSplit ? ", under one possible split" : "");
+}
+
+std::string report::describeSample(const TransferResult &transfer,
+                                   const SampleRequest &sample,
+                                   const Target &target) {
+  bool exact = kindOf(transfer.efficiency) == Kind::Exact;
+  SideFigures side{sample.access.widthBytes, sample.counts};
+  return formatv("{0}, {1}: {2} B a lane, {3}", trafficWords(sample.traffic),
+                 exact ? "its costliest request" : "one possible request",
+                 side.widthBytes,
+                 describeRequest(sample.traffic, side, target));
+}
+
+std::vector<Remark> report::remarksOf(const TransferResult &transfer,
+                                      const Target &target) {
+  std::vector<Remark> remarks;
+  if (std::string verdict = describeVerdict(transfer.efficiency);
+      !verdict.empty())
+    remarks.emplace_back("contiguous and conflict-free", verdict);
+  for (const Cause &cause : transfer.causes)
+    remarks.emplace_back(
+        (figureName(cause.figure) + (cause.figure == Cause::Figure::Conflicts
+                                         ? " caused by"
+                                         : " limited by"))
+            .str(),
+        cause.text);
+  addKindRemarks(remarks, transfer.efficiency);
+  if (transfer.choiceLeftToUs)
+    remarks.emplace_back("not pinned",
+                         "the figures are for TileFerry's choice of "
+                         "instruction and width; your compiler's may differ");
+  for (const Alternative &other : transfer.alternatives)
+    remarks.emplace_back(
+        formatv("with {0} at {1} B", other.via, other.widthBytes),
+        describeEfficiency(other.efficiency, target));
+  for (const std::string &note : transfer.notes)
+    remarks.emplace_back("note", note);
+  return remarks;
+}
+
+std::vector<TotalsSection> report::totalsSectionsOf(const Result &result) {
+  std::vector<TotalsSection> sections;
+  addTotalsSections(sections,
+                    result.scope == Result::Scope::WholeLaunch
+                        ? "the launch"
+                        : "one execution by one block",
+                    sumTotals(result));
+  if (std::optional<Totals> launch = sumLaunchTotals(result))
+    addTotalsSections(sections, "the launch", *launch);
+  return sections;
+}
+
+SummaryRow report::summaryHeader(const Ranking &ranking) {
+  return {"#",           ranking.perLaunch ? "waste a launch" : "waste a block",
+          "kind",        "width",
+          "utilization", "conflicts",
+          "transfer"};
+}
+
+SummaryRow report::summaryRow(const Result &result,
+                              const RankedTransfer &ranked) {
+  const TransferResult &transfer = result.transfers[ranked.index];
+  const Efficiency &efficiency = transfer.efficiency;
+  const Figures *leading = leadingFigures(efficiency);
+  const Figures *worst = worstFigures(efficiency);
+  auto cell = [&](StringRef sign, auto format) {
+    return markCell(efficiency, sign, leading ? format(*leading) : "",
+                    worst ? format(*worst) : "");
+  };
+  auto utilization = [&](const Figures &figures) {
+    std::optional<Ratio> ratio = figures.utilization(*result.target);
+    return ratio && ratio->denominator ? formatPercent(ratio->toDouble()) : "";
+  };
+  auto conflicts = [](const Figures &figures) {
+    std::optional<Ratio> ratio = figures.conflictFactor();
+    return ratio && ratio->denominator ? formatNumber(ratio->toDouble()) + "x"
+                                       : "";
+  };
+
+  return {std::to_string(ranked.index + 1),
+          markCell(efficiency,
+                   ">=", leading ? formatBytes(ranked.wastedBytes) : "",
+                   worst ? formatBytes(*ranked.worstWastedBytes) : ""),
+          (worst ? "bound" : kindWords(kindOf(efficiency))).str(),
+          cell("<=", formatWidth),
+          cell("<=", utilization),
+          cell(">=", conflicts),
+          describeTransfer(transfer)};
+}
+
+std::string tf::summarizeTransfer(const TransferResult &transfer,
+                                  const Target &target) {
+  std::string text = describeEfficiency(transfer.efficiency, target);
+  if (std::string verdict = describeVerdict(transfer.efficiency);
+      !verdict.empty())
+    text += "; contiguous and conflict-free: " + verdict;
+  if (!transfer.causes.empty())
+    text += "; limited by: " + transfer.causes.front().text;
+  return printable(text);
+}

@@ -1,0 +1,81 @@
+//===- Wording.h - The words and numbers that all views share -------------===//
+
+#ifndef TF_LIB_REPORT_WORDING_H
+#define TF_LIB_REPORT_WORDING_H
+
+#include "tf/Model/Totals.h"
+
+namespace tf::report {
+
+/// With thousands separators.
+std::string formatCount(int64_t count);
+/// "1 sector", "4,096 sectors".
+std::string formatCount(int64_t count, llvm::StringRef noun);
+/// At most two decimals, and a whole number only if it is one.
+std::string formatNumber(double value);
+/// Likewise, with one decimal.
+std::string formatPercent(double fraction);
+/// "file:14:7", with as much as is known.
+std::string formatLocation(const SourceLocation &location);
+/// With U+FFFD for each byte that is not UTF-8.
+std::string validUtf8(llvm::StringRef text);
+/// Valid UTF-8 on one line, with no control character.
+std::string printable(llvm::StringRef text);
+
+/// "global load".
+std::string trafficWords(Traffic traffic);
+llvm::StringRef figureName(Cause::Figure figure);
+llvm::StringRef basisName(Basis basis);
+llvm::StringRef scopeName(Result::Scope scope);
+/// "exact", "at best", "estimate" or "not costed".
+llvm::StringRef kindWords(Kind kind);
+
+/// "8 sectors a request, 50% utilization", or the wavefronts and their ideal.
+std::string describeRequest(Traffic traffic, const SideFigures &side,
+                            const Target &target);
+/// "512 requests, 4,096 sectors".
+std::string describeCounts(Traffic traffic, const Counts &counts);
+/// The kind, the width and each side's request, on one line.
+std::string describeEfficiency(const Efficiency &efficiency,
+                               const Target &target);
+/// "16 B a lane".
+std::string describeWidth(const Figures &figures);
+/// "file:14:7: name: description", with as much as is known; printable.
+std::string describeTransfer(const TransferResult &transfer);
+/// "cp.async.cg from a to b in kernel, 80 times a launch", likewise.
+std::string describeExecution(const TransferResult &transfer);
+/// "sm_90: 3 transfers, 2 falling short".
+std::string describeResult(const Result &result, const Ranking &ranking);
+/// The caption of a picture of this corner of the tile.
+std::string describeTile(const TransferResult &transfer, int64_t rows,
+                         int64_t columns);
+/// The caption of a picture of one request.
+std::string describeSample(const TransferResult &transfer,
+                           const SampleRequest &sample, const Target &target);
+
+/// A label and its text.
+using Remark = std::pair<std::string, std::string>;
+/// All that a transfer's detail says besides its figures.
+std::vector<Remark> remarksOf(const TransferResult &transfer,
+                              const Target &target);
+
+/// Figures and their kind in words: the leading ones, then any worst case.
+llvm::SmallVector<std::pair<llvm::StringRef, const Figures *>, 2>
+casesOf(const Efficiency &efficiency);
+
+struct TotalsSection {
+  /// "totals for the launch, at best".
+  std::string title;
+  /// By traffic.
+  std::vector<Remark> lines;
+};
+std::vector<TotalsSection> totalsSectionsOf(const Result &result);
+
+/// Number, waste, kind, width, utilization, conflicts and transfer.
+using SummaryRow = std::array<std::string, 7>;
+SummaryRow summaryHeader(const Ranking &ranking);
+SummaryRow summaryRow(const Result &result, const RankedTransfer &ranked);
+
+} // namespace tf::report
+
+#endif // TF_LIB_REPORT_WORDING_H
