@@ -89,8 +89,8 @@ Ranking tf::rankByWaste(const Result &result) {
     return std::pair(ranked.worstWastedBytes.value_or(ranked.wastedBytes),
                      !result.transfers[ranked.index].causes.empty());
   };
-  llvm::stable_sort(ranking.transfers, [&](const auto &a, const auto &b) {
-    return severity(a) > severity(b);
+  llvm::sort(ranking.transfers, [&](const auto &a, const auto &b) {
+    return std::pair(severity(b), a.index) < std::pair(severity(a), b.index);
   });
   ranking.fallingShort = llvm::count_if(ranking.transfers, [&](const auto &r) {
     auto [bytes, hasCause] = severity(r);

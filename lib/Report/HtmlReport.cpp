@@ -60,7 +60,7 @@ text { font-size: 11px; fill: var(--dim); pointer-events: none; }
 .middle, .lane { text-anchor: middle; }
 .lane { font-size: 10px; fill: #111; }
 .bad { fill: var(--bad); }
-.pale { filter: saturate(.35) brightness(1.15); }
+.pale { fill-opacity: .45; }
 .idle { fill: var(--panel); }
 .waste { fill: url(#hatch); }
 .frame { fill: none; stroke: var(--dim); stroke-width: 1; }
@@ -99,7 +99,8 @@ void printLaneColors(raw_ostream &os) {
   for (int lane = 0; lane < kWarpLanes; ++lane)
     os << formatv(".l{0} {{ fill: hsl({1} 75% {2}%); }\n", lane, 40 + 8 * lane,
                   lane % 2 ? 80 : 68);
-  os << ".lit { fill: #fff; stroke: var(--link); stroke-width: 2; }\n";
+  os << ".lit { fill: #fff; fill-opacity: 1; stroke: var(--link); "
+        "stroke-width: 2; }\n";
 }
 
 void printRemarks(raw_ostream &os, llvm::ArrayRef<Remark> remarks) {
