@@ -1,0 +1,53 @@
+"""Configures the tool tests. Run some with `lit -sv build/test/Dialect`."""
+
+# lit defines `config` before it runs this file.
+# ruff: noqa: F821
+
+import os
+import shutil
+import subprocess
+import sys
+
+import lit.formats
+
+
+def has_gpu() -> bool:
+    """Whether the NVIDIA driver lists a device."""
+    program = shutil.which("nvidia-smi")
+    if program is None:
+        return False
+    listing = subprocess.run([program, "-L"], capture_output=True, check=False)
+    return listing.returncode == 0 and b"GPU" in listing.stdout
+
+
+config.name = "TileFerry"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.join(config.tf_source_root, "test")
+config.test_exec_root = os.path.join(config.tf_build_root, "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [
+        os.path.join(config.tf_build_root, "bin"),
+        config.llvm_tools_dir,
+        config.environment["PATH"],
+    ]
+)
+for name in ("CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+# lit applies these before its own %p and %s, which are prefixes of them.
+config.substitutions += [
+    ("%plugin", os.path.join(config.tf_build_root, "lib", "TFPlugin.so")),
+    ("%examples", os.path.join(config.tf_source_root, "examples")),
+    ("%source_root", config.tf_source_root),
+    ("%build_root", config.tf_build_root),
+    ("%python", sys.executable),
+]
+
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")
+if has_gpu():
+    config.available_features.add("gpu")
