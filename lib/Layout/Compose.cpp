@@ -38,6 +38,15 @@ Layout coalesce(const Layout &layout) {
   return Layout::flat(mergeLeaves(layout.leaves()));
 }
 
+Layout coalesceModes(const Layout &layout) {
+  if (layout.isLeaf())
+    return coalesce(layout);
+  std::vector<Layout> modes;
+  for (const Layout &mode : layout.modes())
+    modes.push_back(coalesce(mode));
+  return Layout::tuple(std::move(modes));
+}
+
 namespace {
 
 class Composer {

@@ -26,17 +26,37 @@ Shape Parser::parseShape() {
   return shape;
 }
 
+bool Parser::openTuple(int depth) {
+  if (depth == kMaxLayoutDepth && peek("("))
+    fail(formatv("the layout nests deeper than the limit of {0} levels",
+                 kMaxLayoutDepth));
+  return consume("(");
+}
+
+bool Parser::consumeWildcard() {
+  Parser ahead = *this;
+  return (ahead.parseWord() == "_" && !ahead.peek("-") && consume("_")) ||
+         consume("None");
+}
+
+Selection Parser::parseSelection(int depth) {
+  Selection selection;
+  if (openTuple(depth))
+    parseList(")",
+              [&] { selection.modes.push_back(parseSelection(depth + 1)); });
+  else if (!consumeWildcard())
+    selection.index = parseInteger();
+  return selection;
+}
+
 /// One side of shape:stride, as a layout whose extents are the entries.
 Layout Parser::parseTree(int depth, int &leaves) {
-  if (!consume("(")) {
+  if (!openTuple(depth)) {
     if (++leaves > kMaxLayoutLeaves)
       fail(formatv("the layout has more leaves than the limit of {0}",
                    kMaxLayoutLeaves));
     return {parseEntry(), 0};
   }
-  if (depth == kMaxLayoutDepth)
-    fail(formatv("the layout nests deeper than the limit of {0} levels",
-                 kMaxLayoutDepth));
   std::vector<Layout> modes;
   parseList(")", [&] { modes.push_back(parseTree(depth + 1, leaves)); });
   return Layout::tuple(std::move(modes));

@@ -137,6 +137,32 @@ hash_code hash_value(const ShardLayout &shard) {
                       shard.view);
 }
 
+Expected<ShardLayout> spreadOverBlocks(const ShardLayout &shard,
+                                       ArrayRef<int64_t> tile) {
+  if (shard.threadValue != ComposedLayout{shard.threadValue.layout})
+    return makeError("cannot spread {0} over blocks: it has a swizzle or an "
+                     "offset",
+                     toString(shard));
+  // The new tiler is all the repeats together, so it masks what they did.
+  ShardLayout spread{{}, {}, shard.view};
+  Leaves within, blocks;
+  for (auto [step, count] : zip(shard.tiler, shard.repeats(tile))) {
+    Entry stride = sizeOf(spread.tiler);
+    within.push_back({step, stride});
+    blocks.push_back({count, stride * step});
+    spread.tiler.push_back(step * count);
+  }
+  Expected<Layout> one =
+      compose(Layout::flat(within), shard.threadValue.layout);
+  if (!one)
+    return one.takeError();
+  spread.threadValue.layout = Layout::tuple(
+      {one->modes()[0], one->modes()[1], coalesce(Layout::flat(blocks))});
+  if (spread.tiler == shard.viewedShape(tile))
+    spread.tiler.clear();
+  return spread;
+}
+
 /// Takes the part of `leaves` that mesh axis number `place` splits off.
 static Expected<Leaf> splitOff(const MeshAxis &axis, size_t place,
                                Leaves &leaves) {

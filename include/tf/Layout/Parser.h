@@ -16,6 +16,7 @@
 #define TF_LAYOUT_PARSER_H
 
 #include "tf/Layout/ShardLayout.h"
+#include "tf/Layout/Slice.h"
 
 #include "llvm/ADT/Twine.h"
 
@@ -38,6 +39,8 @@ public:
   bool consumeCompose() { return consume("o") || consume("∘"); }
   /// Letters, digits, '_' and '.'; empty if none is next.
   llvm::StringRef parseWord();
+  /// Skips to just after the next `end`, or else all the text.
+  void skipPast(char end) { rest = rest.split(end).second; }
   bool atEnd();
 
   int64_t parseInteger();
@@ -59,6 +62,10 @@ public:
                                    bool stridesOptional = false);
   ComposedLayout parseComposedLayout(bool stridesOptional = false);
   ShardLayout parseShardLayout();
+  /// "(_,(_,1),0)"; Python's None is `_` too.
+  Selection parseSelection(int depth = 0);
+  /// Skips a `_` that starts no number, or None.
+  bool consumeWildcard();
 
   /// Fails with "expected WHAT at PLACE, found ...".
   void failExpected(const llvm::Twine &what);
@@ -86,6 +93,7 @@ public:
 
 private:
   void skipSpace();
+  bool openTuple(int depth);
   Layout parseTree(int depth, int &leaves);
   Layout withStrides(const Layout &shape, const Layout &strides);
   Swizzle parseSwizzleParameters(llvm::StringRef separator);

@@ -57,6 +57,11 @@ struct ShardLayout {
 
 llvm::hash_code hash_value(const ShardLayout &shard);
 
+/// The same split with one block for each repeat of the tiler, column-major.
+/// Requires a static shard of rank 2 with a tiler of the tile's rank.
+llvm::Expected<ShardLayout> spreadOverBlocks(const ShardLayout &shard,
+                                             llvm::ArrayRef<int64_t> tile);
+
 /// The lanes of a mesh that has warps.
 inline constexpr int kMeshLanes = 32;
 
