@@ -1,0 +1,54 @@
+//===- Passes.td - Passes that analyze and complete copies ----------------===//
+
+#ifndef TF_TRANSFORMS_PASSES_TD
+#define TF_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def TF_TargetOption : Option<"target", "target", "std::string", "",
+    "The GPU, such as sm_90; by default the gpu.module's #nvvm.target">;
+
+def AnalyzeTransferEfficiencyPass
+    : Pass<"analyze-transfer-efficiency", "::mlir::ModuleOp"> {
+  let summary = "Work out how efficiently each copy moves its bytes";
+  let description = [{
+    Attaches a `#tf.efficiency` to each copy, replacing any that is there. On
+    request it emits a remark for each copy, writes a report, and fails where a
+    copy is below a threshold or a baseline.
+  }];
+  let dependentDialects = ["::tf::TileFerryDialect"];
+  let options = [
+    TF_TargetOption,
+    Option<"report", "report", "std::string", "",
+           "The report's format: text, json, html or none">,
+    Option<"reportFile", "report-file", "std::string", "",
+           "Where the report goes; by default -, the standard output">,
+    Option<"pictures", "pictures", "bool", "false",
+           "Draw pictures in a text report">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Emit a remark for each copy, even with no --remarks-filter">,
+    Option<"minWidth", "min-width", "std::string", "",
+           "Fail below this many bytes a lane">,
+    Option<"minUtilization", "min-utilization", "std::string", "",
+           "Fail below this utilization, as 0.75 or 75%">,
+    Option<"maxConflicts", "max-conflicts", "std::string", "",
+           "Fail above this many wavefronts for each ideal one">,
+    Option<"baseline", "baseline", "std::string", "",
+           "Fail where a copy is worse than in this JSON report">,
+    Option<"waive", "waive", "std::string", "",
+           "Excuse unproven copies: open-split, estimate, uncosted, choice or all">
+  ];
+}
+
+def AssignThreadsPass : Pass<"tf-assign-threads", "::mlir::ModuleOp"> {
+  let summary = "Write a per-thread split into each copy that has none";
+  let description = [{
+    Picks the cheapest split that it finds over the kernel's `known_block_size`,
+    under the copy's pins, and removes that copy's `tf.efficiency`. A split that
+    is already written stays.
+  }];
+  let dependentDialects = ["::tf::TileFerryDialect"];
+  let options = [TF_TargetOption];
+}
+
+#endif // TF_TRANSFORMS_PASSES_TD

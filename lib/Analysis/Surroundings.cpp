@@ -1,0 +1,113 @@
+//===- Surroundings.cpp - What the IR around a copy says about it ---------===//
+
+#include "tf/Analysis/Surroundings.h"
+
+#include "tf/Support/Error.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+using namespace mlir;
+using namespace tf;
+
+llvm::Expected<const Target &> tf::targetOf(Operation *op, StringRef spelling) {
+  if (!spelling.empty())
+    return lookupTarget(spelling);
+  SmallVector<StringRef, 1> chips = declaredChipsOf(op);
+  if (chips.empty())
+    return defaultTarget();
+  if (chips.size() > 1)
+    return makeError("the module has the targets {0}; pick one with target=",
+                     llvm::join(chips, ", "));
+  return lookupTarget(chips.front());
+}
+
+/// How often `op` runs its region, where that is static.
+static std::optional<int64_t> staticTripsOf(Operation *op) {
+  auto loop = dyn_cast<LoopLikeOpInterface>(op);
+  std::optional<APInt> trips = loop ? loop.getStaticTripCount() : std::nullopt;
+  if (!trips)
+    return std::nullopt;
+  return trips->getLimitedValue(INT64_MAX);
+}
+
+TripCount tf::tripCountOf(Operation *op) {
+  TripCount count;
+  for (Operation *kernel = kernelOf(op); op != kernel; op = op->getParentOp()) {
+    Operation *parent = op->getParentOp();
+    // Branches may skip or repeat any block but the first.
+    if (!parent || !op->getBlock()->isEntryBlock())
+      count.isComplete = false;
+    if (parent == kernel)
+      continue;
+    std::optional<int64_t> trips = staticTripsOf(parent);
+    std::optional<int64_t> product =
+        llvm::checkedMul(count.staticTrips, trips.value_or(1));
+    count.staticTrips = product.value_or(INT64_MAX);
+    count.isComplete &= trips && product;
+  }
+  return count;
+}
+
+std::optional<int64_t> tf::executionsPerLaunch(Operation *op) {
+  // A function that is no kernel runs as often as it is called.
+  if (auto function = dyn_cast_if_present<gpu::GPUFuncOp>(kernelOf(op)))
+    if (!function.isKernel())
+      return std::nullopt;
+  TripCount trips = tripCountOf(op);
+  std::optional<LaunchExtents> grid = gridSizeOf(op);
+  if (!trips.isComplete || !grid || grid->count() == INT64_MAX)
+    return std::nullopt;
+  return llvm::checkedMul(trips.staticTrips, grid->count());
+}
+
+StringRef tf::kernelNameOf(Operation *op) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  return function ? function.getName() : "";
+}
+
+SourceLocation tf::sourceLocationOf(Location location) {
+  auto position = dyn_cast<FileLineColRange>(location);
+  if (!position)
+    position = location->findInstanceOf<FileLineColRange>();
+  if (!position)
+    return {};
+  return {position.getFilename().str(), int(position.getStartLine()),
+          int(position.getStartColumn())};
+}
+
+Value tf::bufferOf(Value value) {
+  // A graph region may hold a cycle of views.
+  llvm::SmallPtrSet<Operation *, 8> seen;
+  while (auto view = value.getDefiningOp<ViewLikeOpInterface>()) {
+    if (!seen.insert(view).second)
+      break;
+    value = view.getViewSource();
+  }
+  return value;
+}
+
+std::string BufferNames::nameOf(Value tile) {
+  if (!tile)
+    return "";
+  Value buffer = bufferOf(tile);
+  if (auto name = dyn_cast_if_present<StringAttr>(
+          argumentAttribute(buffer, TileFerryDialect::kNameAttrName)))
+    return name.str();
+  if (auto argument = dyn_cast<BlockArgument>(buffer))
+    return isa<FunctionOpInterface>(argument.getOwner()->getParentOp())
+               ? "arg" + std::to_string(argument.getArgNumber())
+               : "";
+  auto allocation = buffer.getDefiningOp<AllocSharedOp>();
+  if (!allocation)
+    return "";
+  if (std::optional<StringRef> name = allocation.getName())
+    return name->str();
+  if (!allocationNumbers.contains(allocation)) {
+    int number = 0;
+    for (AllocSharedOp each : allocation->getBlock()->getOps<AllocSharedOp>())
+      allocationNumbers[each] = number++;
+  }
+  return "shared" + std::to_string(allocationNumbers[allocation]);
+}

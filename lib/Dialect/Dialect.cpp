@@ -1,0 +1,77 @@
+//===- Dialect.cpp - The tf dialect ---------------------------------------===//
+
+#include "tf/Dialect/Diagnostics.h"
+#include "tf/Dialect/Ops.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+using namespace mlir;
+using namespace tf;
+
+#include "tf/Dialect/AttrInterfaces.cpp.inc"
+#include "tf/Dialect/Dialect.cpp.inc"
+#include "tf/Dialect/Enums.cpp.inc"
+#include "tf/Dialect/OpInterfaces.cpp.inc"
+
+namespace {
+
+/// Lets helpers that take tiles be inlined. Buffers stay in their own function.
+struct Inliner : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+  bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
+    return !isa<GlobalOp, AllocSharedOp>(op);
+  }
+};
+
+} // namespace
+
+void TileFerryDialect::initialize() {
+  registerAttributes();
+  registerTypes();
+  registerBufferOps();
+  registerViewOps();
+  registerCopyOps();
+  addInterfaces<Inliner>();
+}
+
+LogicalResult TileFerryDialect::verifyOperationAttribute(Operation *op,
+                                                         NamedAttribute named) {
+  if (named.getName() != kEfficiencyAttrName)
+    return op->emitOpError("has the unknown attribute ") << named.getName();
+  if (!isa<EfficiencyAttr>(named.getValue()))
+    return op->emitOpError("needs a #tf.efficiency as ")
+           << named.getName() << ", but has " << named.getValue();
+  return success();
+}
+
+LogicalResult TileFerryDialect::verifyRegionArgAttribute(Operation *op,
+                                                         unsigned regionIndex,
+                                                         unsigned argumentIndex,
+                                                         NamedAttribute named) {
+  auto fail = [&] {
+    return op->emitOpError("argument ")
+           << argumentIndex << " has " << named.getName().strref() << " = "
+           << named.getValue() << ": ";
+  };
+  if (named.getName() == kNameAttrName)
+    return isa<StringAttr>(named.getValue()) ? success()
+                                             : fail() << "expected a string";
+  if (named.getName() != kAlignAttrName)
+    return fail() << "expected tf.align or tf.name";
+
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  auto buffer =
+      function
+          ? dyn_cast<MemRefType>(function.getArgumentTypes()[argumentIndex])
+          : nullptr;
+  if (!buffer || !buffer.getElementType().isIntOrFloat())
+    return fail() << "only a memref of numbers has an alignment";
+  auto bytes = dyn_cast<IntegerAttr>(named.getValue());
+  if (!bytes || !bytes.getValue().isSignedIntN(64))
+    return fail() << "expected a number of bytes";
+  if (llvm::Error error = verifyAlignment(bytes.getValue().getSExtValue(),
+                                          buffer.getElementType()))
+    return fail() << llvm::toString(std::move(error));
+  return success();
+}

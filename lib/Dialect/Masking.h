@@ -1,0 +1,20 @@
+//===- Masking.h - The part of a tile that copies touch -------------------===//
+
+#ifndef TF_LIB_DIALECT_MASKING_H
+#define TF_LIB_DIALECT_MASKING_H
+
+#include "tf/Dialect/Types.h"
+
+namespace tf {
+
+/// The shape of `tile`; or less, if it is global and all of its users are
+/// copies with `valid` extents. Such a tile may overhang what it is part of.
+Shape touchedExtents(mlir::TypedValue<TileType> tile);
+
+/// The layout of the corner of a memory tile that has these extents, from the
+/// same base; or of the whole tile, where no layout describes the corner.
+ComposedLayout cornerLayout(TileType type, llvm::ArrayRef<int64_t> extents);
+
+} // namespace tf
+
+#endif // TF_LIB_DIALECT_MASKING_H

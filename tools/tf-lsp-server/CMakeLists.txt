@@ -1,0 +1,1 @@
+tf_add_program(tf-lsp-server MLIR USES TFPipelines)
