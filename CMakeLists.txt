@@ -24,11 +24,9 @@ list(APPEND CMAKE_MODULE_PATH
      ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/cmake)
 include(TileFerryTargets)
 
+add_subdirectory(runtime)
 tf_add_subdirectories(lib)
 tf_add_subdirectories(tools)
-if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
-  add_subdirectory(runtime)
-endif()
 if(TF_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

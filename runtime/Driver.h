@@ -1,0 +1,88 @@
+//===- Driver.h - The CUDA driver, opened at run time ---------------------===//
+//
+// The few entry points that we call, declared here so that building needs no
+// CUDA Toolkit. Each versioned name keeps its ABI in every later driver.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_RUNTIME_DRIVER_H
+#define TF_RUNTIME_DRIVER_H
+
+#include "tf/Runtime/Signature.h"
+
+namespace tf::runtime::driver {
+
+/// A context, module, function, stream, event or graph.
+using Handle = void *;
+using Address = unsigned long long;
+
+// From cuda.h, without their prefixes.
+constexpr int kAttributeCapabilityMajor = 75;
+constexpr int kAttributeCapabilityMinor = 76;
+constexpr int kFunctionMaxDynamicSharedBytes = 8;
+constexpr int kJitErrorLogBuffer = 5;
+constexpr int kJitErrorLogBufferBytes = 6;
+constexpr int kCaptureModeThreadLocal = 1;
+
+/// Turns the result of the call `name` into a message.
+Status check(const char *name, int result);
+/// Null if the driver or the entry point is missing.
+void *findEntry(const char *name);
+/// Loads and initializes the driver.
+Status open();
+
+template <typename... Parameters>
+struct Entry {
+  const char *name;
+
+  Status operator()(Parameters... arguments) const {
+    auto *function = reinterpret_cast<int (*)(Parameters...)>(findEntry(name));
+    if (!function)
+      return {std::string("the NVIDIA driver is too old: it lacks ") + name};
+    return check(name, function(arguments...));
+  }
+};
+
+constexpr Entry<unsigned> kInit{"cuInit"};
+constexpr Entry<int *, int> kDeviceGet{"cuDeviceGet"};
+constexpr Entry<char *, int, int> kDeviceGetName{"cuDeviceGetName"};
+constexpr Entry<int *, int, int> kDeviceGetAttribute{"cuDeviceGetAttribute"};
+constexpr Entry<Handle *, int> kContextRetain{"cuDevicePrimaryCtxRetain"};
+constexpr Entry<int> kContextRelease{"cuDevicePrimaryCtxRelease_v2"};
+constexpr Entry<Handle> kContextSetCurrent{"cuCtxSetCurrent"};
+
+constexpr Entry<Address *, size_t> kAllocate{"cuMemAlloc_v2"};
+constexpr Entry<Address> kFree{"cuMemFree_v2"};
+constexpr Entry<Address, const void *, size_t> kCopyToDevice{"cuMemcpyHtoD_v2"};
+constexpr Entry<void *, Address, size_t> kCopyToHost{"cuMemcpyDtoH_v2"};
+
+constexpr Entry<Handle *, const void *, unsigned, int *, void **> kModuleLoad{
+    "cuModuleLoadDataEx"};
+constexpr Entry<Handle> kModuleUnload{"cuModuleUnload"};
+constexpr Entry<Handle *, Handle, const char *> kModuleGetFunction{
+    "cuModuleGetFunction"};
+constexpr Entry<Handle, int, int> kFunctionSetAttribute{"cuFuncSetAttribute"};
+constexpr Entry<Handle, unsigned, unsigned, unsigned, unsigned, unsigned,
+                unsigned, unsigned, Handle, void **, void **>
+    kLaunch{"cuLaunchKernel"};
+
+constexpr Entry<Handle *, unsigned> kStreamCreate{"cuStreamCreate"};
+constexpr Entry<Handle> kStreamDestroy{"cuStreamDestroy_v2"};
+constexpr Entry<Handle> kStreamSynchronize{"cuStreamSynchronize"};
+constexpr Entry<Handle, int> kBeginCapture{"cuStreamBeginCapture_v2"};
+constexpr Entry<Handle, Handle *> kEndCapture{"cuStreamEndCapture"};
+
+constexpr Entry<Handle> kGraphDestroy{"cuGraphDestroy"};
+constexpr Entry<Handle *, Handle, unsigned long long> kGraphInstantiate{
+    "cuGraphInstantiateWithFlags"};
+constexpr Entry<Handle> kGraphExecDestroy{"cuGraphExecDestroy"};
+constexpr Entry<Handle, Handle> kGraphLaunch{"cuGraphLaunch"};
+
+constexpr Entry<Handle *, unsigned> kEventCreate{"cuEventCreate"};
+constexpr Entry<Handle> kEventDestroy{"cuEventDestroy_v2"};
+constexpr Entry<Handle, Handle> kEventRecord{"cuEventRecord"};
+constexpr Entry<float *, Handle, Handle> kEventElapsed{"cuEventElapsedTime"};
+
+} // namespace tf::runtime::driver
+
+#endif // TF_RUNTIME_DRIVER_H
