@@ -1,0 +1,37 @@
+//===- Backend.h - From LLVM IR to PTX ------------------------------------===//
+
+#ifndef TF_LIB_TRANSLATE_BACKEND_H
+#define TF_LIB_TRANSLATE_BACKEND_H
+
+#include "tf/Target/Target.h"
+
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace tf {
+
+inline constexpr llvm::StringRef kPTXTriple = "nvptx64-nvidia-cuda";
+
+/// Links the libdevice functions that `module` calls, if there are any. An
+/// empty `path` stands for the CUDA Toolkit's copy.
+llvm::Error linkLibdevice(llvm::Module &module, llvm::StringRef path);
+
+/// `ptxVersion` is times ten. Fails if LLVM does not know that version.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createTargetMachine(const Target &target, int ptxVersion);
+
+/// Optimizes the module and prints its PTX. If LLVM gives up, that is an error
+/// and not the end of the process. Calls from several threads take turns.
+llvm::Expected<std::string>
+compileToPTX(std::unique_ptr<llvm::LLVMContext> context,
+             std::unique_ptr<llvm::Module> module, llvm::TargetMachine &machine,
+             llvm::StringRef libdevice);
+
+} // namespace tf
+
+#endif // TF_LIB_TRANSLATE_BACKEND_H

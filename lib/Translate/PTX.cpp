@@ -1,0 +1,139 @@
+//===- PTX.cpp - From lowered IR to PTX -----------------------------------===//
+
+#include "tf/Translate/PTX.h"
+
+#include "Backend.h"
+
+#include "tf/Support/Error.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace tf;
+
+namespace {
+
+struct Destination {
+  const Target *target;
+  std::unique_ptr<llvm::TargetMachine> machine;
+};
+
+llvm::Expected<Destination> destinationOf(gpu::GPUModuleOp module) {
+  ArrayAttr targets = module.getTargetsAttr();
+  auto nvvm = targets && targets.size() == 1
+                  ? dyn_cast<NVVM::NVVMTargetAttr>(targets[0])
+                  : nullptr;
+  if (!nvvm)
+    return makeError("the gpu.module needs exactly one #nvvm.target");
+  if (nvvm.getTriple() != kPTXTriple)
+    return makeError("the triple is '{0}', but only {1} is supported",
+                     nvvm.getTriple(), kPTXTriple);
+  llvm::Expected<const Target &> target = lookupTarget(nvvm.getChip());
+  if (!target)
+    return target.takeError();
+
+  // The attribute's default version is too old for every target.
+  int ptxVersion = target->ptxVersion;
+  if (StringRef features = nvvm.getFeatures(); !features.empty()) {
+    int asked;
+    if (!features.consume_front("+ptx") || features.getAsInteger(10, asked))
+      return makeError("the features are '{0}', but only +ptxNN is supported",
+                       nvvm.getFeatures());
+    ptxVersion = std::max(ptxVersion, asked);
+  }
+  auto machine = createTargetMachine(*target, ptxVersion);
+  if (!machine)
+    return machine.takeError();
+  return Destination{&*target, std::move(*machine)};
+}
+
+bool hasInstruction(const Target &target, Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  if (name.starts_with("nvvm.cp.async.bulk"))
+    return target.hasBulkCopy;
+  if (name.starts_with("nvvm.cp.async"))
+    return target.hasAsyncCopy;
+  if (isa<NVVM::LdMatrixOp>(op))
+    return target.hasLoadMatrix;
+  return !isa<NVVM::StMatrixOp>(op) || target.hasStoreMatrix;
+}
+
+LogicalResult checkOps(gpu::GPUModuleOp module, const Target &target) {
+  auto check = [&](Operation *op) -> WalkResult {
+    if (!isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
+            op->getDialect()))
+      return emitError(op->getLoc())
+             << "'" << op->getName()
+             << "' is not lowered; run tf-opt --tf-lower-to-nvvm first";
+    if (!hasInstruction(target, op))
+      return emitError(op->getLoc())
+             << target.name << " has no instruction for '" << op->getName()
+             << "'";
+    return WalkResult::advance();
+  };
+  return failure(
+      module.getBody()->walk<WalkOrder::PreOrder>(check).wasInterrupted());
+}
+
+std::unique_ptr<llvm::Module> exportModule(gpu::GPUModuleOp original,
+                                           const llvm::TargetMachine &machine,
+                                           llvm::LLVMContext &context,
+                                           bool lineInfo) {
+  OwningOpRef<ModuleOp> holder = ModuleOp::create(original.getLoc());
+  OpBuilder builder = OpBuilder::atBlockEnd(holder->getBody());
+  Operation *module = builder.clone(*original);
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  builder.getStringAttr(kPTXTriple));
+  if (lineInfo) {
+    PassManager passes(original.getContext());
+    passes.enableVerifier(false);
+    passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass(
+        {.emissionKind = LLVM::DIEmissionKind::DebugDirectivesOnly}));
+    if (failed(passes.run(*holder)))
+      return nullptr;
+  }
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  builder.getStringAttr(
+                      machine.createDataLayout().getStringRepresentation()));
+  return translateModuleToLLVMIR(module, context, original.getName());
+}
+
+} // namespace
+
+void tf::registerPTXTranslation(DialectRegistry &registry) {
+  registerBuiltinDialectTranslation(registry);
+  registerGPUDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  registerNVVMDialectTranslation(registry);
+}
+
+FailureOr<std::string> tf::translateToPTX(gpu::GPUModuleOp module,
+                                          const TranslateOptions &options) {
+  llvm::Expected<Destination> destination = destinationOf(module);
+  if (!destination)
+    return emitError(module.getLoc(), llvm::toString(destination.takeError()));
+  if (failed(checkOps(module, *destination->target)))
+    return failure();
+
+  auto context = std::make_unique<llvm::LLVMContext>();
+  std::unique_ptr<llvm::Module> exported =
+      exportModule(module, *destination->machine, *context, options.lineInfo);
+  if (!exported)
+    return emitError(module.getLoc(), "cannot translate this to LLVM IR");
+  llvm::Expected<std::string> ptx =
+      compileToPTX(std::move(context), std::move(exported),
+                   *destination->machine, options.libdevice);
+  if (!ptx)
+    return emitError(module.getLoc(), llvm::toString(ptx.takeError()));
+  return std::move(*ptx);
+}

@@ -1,0 +1,1 @@
+tf_add_program(tf-translate MLIR USES TFPipelines TFTranslate)
