@@ -1,7 +1,7 @@
 //===- BufferOps.cpp - Where tiles in memory come from --------------------===//
 
 #include "Masking.h"
-#include "Start.h"
+#include "Syntax.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Kernel.h"
 #include "tf/Layout/Notation.h"

@@ -1,6 +1,7 @@
 //===- CopyOps.cpp - Moving tiles -----------------------------------------===//
 
 #include "Masking.h"
+#include "Syntax.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Kernel.h"
 #include "tf/Layout/Notation.h"
@@ -10,6 +11,13 @@
 
 using namespace mlir;
 using namespace tf;
+
+namespace tf {
+static void printList(OpAsmPrinter &printer, Operation *,
+                      DenseI64ArrayAttr list) {
+  printer.printStrippedAttrOrType(list);
+}
+} // namespace tf
 
 #define GET_OP_CLASSES
 #include "tf/Dialect/CopyOps.cpp.inc"

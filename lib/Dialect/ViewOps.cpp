@@ -1,7 +1,7 @@
 //===- ViewOps.cpp - Other ways to see a tile in memory -------------------===//
 
 #include "Masking.h"
-#include "Start.h"
+#include "Syntax.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Ops.h"
 #include "tf/Support/Error.h"
@@ -70,33 +70,6 @@ static void printViewTypes(OpAsmPrinter &printer, Operation *op) {
   printer.printOptionalAttrDict(op->getDiscardableAttrDictionary().getValue());
   printer << " : " << op->getOperand(0).getType() << " -> "
           << op->getResult(0).getType();
-}
-
-/// Parses `[1, 2]`, and with `allowWhole` also `[1, ?]`.
-static ParseResult parseList(OpAsmParser &parser, DenseI64ArrayAttr &list,
-                             bool allowWhole = false) {
-  Shape values;
-  if (parser.parseCommaSeparatedList(
-          AsmParser::Delimiter::Square, [&]() -> ParseResult {
-            int64_t &value = values.emplace_back(ShapedType::kDynamic);
-            if (allowWhole && succeeded(parser.parseOptionalQuestion()))
-              return success();
-            return parser.parseInteger(value);
-          }))
-    return failure();
-  list = parser.getBuilder().getDenseI64ArrayAttr(values);
-  return success();
-}
-
-static void printList(OpAsmPrinter &printer, ArrayRef<int64_t> values) {
-  printer << " [";
-  llvm::interleaveComma(values, printer, [&](int64_t value) {
-    if (ShapedType::isDynamic(value))
-      printer << '?';
-    else
-      printer << value;
-  });
-  printer << ']';
 }
 
 //===----------------------------------------------------------------------===//

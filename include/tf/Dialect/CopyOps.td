@@ -13,7 +13,7 @@ class TF_TransferOp<string mnemonic, list<string> methods = []>
                      OptionalAttr<DenseI64ArrayAttr>:$valid,
                      OptionalAttr<StrAttr>:$name);
   string clauseFormat = [{
-    `via` `(` $via `)` | `width` `(` $width `)` | `valid` $valid
+    `via` `(` $via `)` | `width` `(` $width `)` | `valid` custom<List>($valid)
     | `name` `(` $name `)`
   }];
   let hasVerifier = 1;

@@ -1,6 +1,8 @@
-//===- Start.cpp - The syntax of a position -------------------------------===//
+//===- Syntax.cpp - Positions and lists, as ops write them ----------------===//
 
-#include "Start.h"
+#include "Syntax.h"
+
+#include "mlir/IR/Builders.h"
 
 using namespace mlir;
 
@@ -34,4 +36,30 @@ void tf::printStart(OpAsmPrinter &printer, Value index, int64_t step,
   printer << index << " * " << step;
   if (offset)
     printer << " + " << offset;
+}
+
+ParseResult tf::parseList(OpAsmParser &parser, DenseI64ArrayAttr &list,
+                          bool allowWhole) {
+  SmallVector<int64_t> values;
+  if (parser.parseCommaSeparatedList(
+          AsmParser::Delimiter::Square, [&]() -> ParseResult {
+            int64_t &value = values.emplace_back(ShapedType::kDynamic);
+            if (allowWhole && succeeded(parser.parseOptionalQuestion()))
+              return success();
+            return parser.parseInteger(value);
+          }))
+    return failure();
+  list = parser.getBuilder().getDenseI64ArrayAttr(values);
+  return success();
+}
+
+void tf::printList(OpAsmPrinter &printer, ArrayRef<int64_t> values) {
+  printer << " [";
+  llvm::interleaveComma(values, printer, [&](int64_t value) {
+    if (ShapedType::isDynamic(value))
+      printer << '?';
+    else
+      printer << value;
+  });
+  printer << ']';
 }

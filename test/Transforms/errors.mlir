@@ -1,0 +1,56 @@
+// RUN: tf-opt %s --split-input-file --verify-diagnostics --analyze-transfer-efficiency
+// RUN: tf-opt %s --split-input-file --verify-diagnostics --tf-assign-threads
+
+!line = !tf.tile<256xf32, global, #tf.layout<256:1>>
+// expected-error @below {{unknown target 'sm_61'}}
+gpu.module @kernels [#nvvm.target<chip = "sm_61">] {
+  gpu.func @old(%line: !line) kernel {
+    tf.copy %line to %line : !line, !line
+    gpu.return
+  }
+}
+
+// -----
+
+!line = !tf.tile<256xf32, global, #tf.layout<256:1>>
+// expected-error @below {{the module has the targets sm_80, sm_90; pick one with target=}}
+gpu.module @kernels [#nvvm.target<chip = "sm_80">, #nvvm.target<chip = "sm_90">] {
+  gpu.func @both(%line: !line) kernel {
+    tf.copy %line to %line : !line, !line
+    gpu.return
+  }
+}
+
+// -----
+
+!line = !tf.tile<256xf32, global, #tf.layout<256:1>>
+func.func @no_threads(%line: !line) {
+  // expected-error @below {{has an open split, so its kernel must state its threads}}
+  tf.copy %line to %line : !line, !line
+  return
+}
+
+// -----
+
+!line = !tf.tile<256xf32, global, #tf.layout<256:1>, align = 16>
+!stage = !tf.tile<256xf32, shared, #tf.layout<256:1>, align = 16>
+gpu.module @kernels [#nvvm.target<chip = "sm_75">] {
+  gpu.func @illegal_pin(%line: !line, %stage: !stage) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    // expected-error @below {{sm_75}}
+    tf.async_copy %line to %stage via("cp.async.cg") : !line, !stage
+    // expected-error @below {{sm_75}}
+    tf.async_copy %line to %stage via("cp.async.cg") : !line, !stage
+    gpu.return
+  }
+}
+
+// -----
+
+// The verifier knew no target to hold this to.
+!stage = !tf.tile<65536xf32, shared, #tf.layout<65536:1>>
+// expected-error @below {{the kernel needs 262144 B of shared memory, but a block has at most 232448 B on sm_90}}
+func.func @too_large() {
+  %stage = tf.alloc_shared : !stage
+  tf.copy %stage to %stage : !stage, !stage
+  return
+}
