@@ -6,6 +6,8 @@
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
 using namespace mlir;
 using namespace tf;
 
@@ -63,7 +65,14 @@ static void fillFromIR(TransferResult &result, TransferOpInterface op,
 }
 
 llvm::Expected<Result> EfficiencyAnalysis::toResult() const {
-  Operation *first = copies().empty() ? root : copies().front().op;
+  Operation *first = root;
+  if (!copies().empty())
+    first = copies().front().op;
+  else
+    root->walk([&](gpu::GPUModuleOp module) {
+      first = module;
+      return WalkResult::interrupt();
+    });
   llvm::Expected<const Target &> target = targetOf(first, targetSpelling);
   if (!target)
     return target.takeError();

@@ -38,9 +38,7 @@ static std::string groupKey(Operation *op, const CopyDescription &copy,
 static const Target *checkedTarget(Operation *op, StringRef spelling) {
   llvm::Expected<const Target &> target = targetOf(op, spelling);
   if (!target) {
-    Operation *module = op->getParentOfType<gpu::GPUModuleOp>();
-    emitError((module ? module : op)->getLoc(),
-              llvm::toString(target.takeError()));
+    emitError(op->getLoc(), llvm::toString(target.takeError()));
     return nullptr;
   }
   Operation *kernel = kernelOf(op);
@@ -53,8 +51,13 @@ static const Target *checkedTarget(Operation *op, StringRef spelling) {
 FailureOr<TransferSet>
 TransferSet::collect(Operation *root, StringRef targetSpelling,
                      function_ref<bool(const CopyDescription &)> wanted) {
-  // A misspelt option is an error even where no copy would use it.
-  if (!targetSpelling.empty() && !checkedTarget(root, targetSpelling))
+  // An unknown target is an error even where no copy would use it.
+  auto checkModule = [&](gpu::GPUModuleOp module) {
+    return checkedTarget(module, targetSpelling) ? WalkResult::skip()
+                                                 : WalkResult::interrupt();
+  };
+  if (!checkedTarget(root, targetSpelling) ||
+      root->walk<WalkOrder::PreOrder>(checkModule).wasInterrupted())
     return failure();
 
   TransferSet set;

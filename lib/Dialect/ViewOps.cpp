@@ -123,6 +123,11 @@ ParseResult WindowOp::parse(OpAsmParser &parser, OperationState &state) {
       indices.push_back(*start.index);
     bool countsWindows =
         start.index && !start.step && i < size_t(window.extents.size());
+    if (countsWindows && start.offset)
+      return parser.emitError(start.index->location,
+                              "an index with an offset needs its step, as in ")
+             << start.index->name << " * " << window.extents[i] << " + "
+             << start.offset;
     steps.push_back(countsWindows ? window.extents[i] : start.step);
     offsets.push_back(start.offset);
   }

@@ -250,3 +250,12 @@ func.func @bad(%tile: !tile, %i: index) {
   %0 = tf.broadcast %tile [2, 8] : !tile
   return
 }
+
+// -----
+
+!tile = !tf.tile<64xf32, global, #tf.layout<64:1>>
+func.func @bad(%tile: !tile, %i: index) {
+  // expected-error @below {{an index with an offset needs its step, as in %i * 8 + 1}}
+  %0 = tf.window %tile[%i + 1] [8] : !tile
+  return
+}

@@ -37,6 +37,7 @@ struct Instance {
           if (!(leaf.*part).isStatic())
             leaf.*part = *next++;
     std::vector<Layout> layouts;
+    layouts.reserve(modes.size());
     for (const Leaves &mode : modes)
       layouts.push_back(Layout::flat(mode));
     return Layout::tuple(layouts);

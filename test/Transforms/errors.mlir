@@ -1,13 +1,8 @@
 // RUN: tf-opt %s --split-input-file --verify-diagnostics --analyze-transfer-efficiency
 // RUN: tf-opt %s --split-input-file --verify-diagnostics --tf-assign-threads
 
-!line = !tf.tile<256xf32, global, #tf.layout<256:1>>
 // expected-error @below {{unknown target 'sm_61'}}
 gpu.module @kernels [#nvvm.target<chip = "sm_61">] {
-  gpu.func @old(%line: !line) kernel {
-    tf.copy %line to %line : !line, !line
-    gpu.return
-  }
 }
 
 // -----

@@ -1,1 +1,1 @@
-tf_add_program(tf-opt MLIR USES TFPipelines)
+tf_add_program(tf-opt MLIR USES TFPipelines TFSupport)
