@@ -1,0 +1,46 @@
+# Sourced by the scripts beside it: installing packages, and building in build/.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# Lets ccache keep what is compiled against a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+
+# install_packages NAME...: installs those of the Debian packages that are missing.
+install_packages() {
+  local missing=() as_root=() name
+  for name in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] ||
+      missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "error: this script installs Debian packages, but there is no apt-get." \
+      "Install the like of these and run cmake yourself: ${missing[*]}" >&2
+    return 1
+  fi
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "error: there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# build [TARGET...]: with none, everything. A build/ that exists keeps its settings.
+build() {
+  install_packages clang-22 lld-22 llvm-22-dev llvm-22-tools libmlir-22-dev mlir-22-tools \
+    libzstd-dev zlib1g-dev libgtest-dev libgmock-dev cmake ninja-build ccache python3 xz-utils
+  if [[ ! -f build/build.ninja ]]; then
+    cmake -S . -B build -G Ninja \
+      -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+      -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" \
+      -DCMAKE_{EXE,MODULE,SHARED}_LINKER_FLAGS=-fuse-ld=lld-22
+  fi
+  cmake --build build --parallel "$(nproc)" --target "${@:-all}"
+}
