@@ -34,10 +34,14 @@ Status create(Resource &resource, Entry<Handle> release, Make make) {
 
 Status Memory::upload(int64_t offsetBytes,
                       std::span<const uint8_t> data) const {
+  if (data.empty())
+    return {};
   return kCopyToDevice(address() + offsetBytes, data.data(), data.size());
 }
 
 Status Memory::download(int64_t offsetBytes, std::span<uint8_t> data) const {
+  if (data.empty())
+    return {};
   return kCopyToHost(data.data(), address() + offsetBytes, data.size());
 }
 

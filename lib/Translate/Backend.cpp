@@ -10,6 +10,7 @@
 #include "Backend.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Translate/PTX.h"
 
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -15,8 +15,6 @@ class TargetMachine;
 
 namespace tf {
 
-inline constexpr llvm::StringRef kPTXTriple = "nvptx64-nvidia-cuda";
-
 /// Links the libdevice functions that `module` calls, if there are any. An
 /// empty `path` stands for the CUDA Toolkit's copy.
 llvm::Error linkLibdevice(llvm::Module &module, llvm::StringRef path);

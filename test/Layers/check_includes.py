@@ -25,6 +25,7 @@ USES: dict[str, list[str]] = {
     "Translate": ["Target", "mlir"],
     "Pipelines": ["Transforms", "Conversion", "Translate"],
     "Runtime": [],
+    "Run": ["Pipelines", "PTX", "Runtime"],
 }
 INCLUDE = re.compile(r'\s*#?\s*include\s*["<](?:tf/(\w+)|(llvm|mlir)|(\.\.))/')
 

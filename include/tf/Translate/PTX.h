@@ -13,6 +13,8 @@
 
 namespace tf {
 
+inline constexpr llvm::StringRef kPTXTriple = "nvptx64-nvidia-cuda";
+
 struct TranslateOptions {
   /// libdevice's bitcode, which math ops need. If empty, it is looked for in
   /// the CUDA Toolkit.

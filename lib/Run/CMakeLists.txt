@@ -1,0 +1,1 @@
+tf_add_library(TFRun MLIR USES TFPipelines TFPTX TFRuntime TFTranslate)

@@ -1,0 +1,100 @@
+//===- Outcome.cpp - What a run found, as text and as JSON ----------------===//
+
+#include "tf/Run/Outcome.h"
+
+#include "tf/Report/Views.h"
+
+using namespace tf;
+using llvm::formatv;
+using llvm::StringRef;
+namespace json = llvm::json;
+
+namespace {
+
+std::string deviceName(const RunOptions &options) {
+  return options.gpu ? options.gpu->name() : "CPU";
+}
+
+std::pair<StringRef, int64_t> costOf(Traffic traffic, const Counts &counts) {
+  if (isGlobal(traffic))
+    return {"sectors", counts.sectors};
+  return {"wavefronts", counts.wavefronts};
+}
+
+std::string describe(const Verification &verification) {
+  if (!verification.againstLayouts)
+    return "every buffer equals that of the plainest lowering";
+  if (!verification.writtenElements)
+    return "the kernel writes no global memory, and no buffer changed";
+  return formatv("{0} elements written as the layouts say, and no other byte "
+                 "changed",
+                 verification.writtenElements);
+}
+
+json::Value reportOf(const Result &result) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  printJsonReport(os, result);
+  return llvm::cantFail(json::parse(text));
+}
+
+json::Object countsOf(const ptx::Execution &execution) {
+  json::Object object;
+  for (Traffic traffic : kAllTraffic) {
+    Counts counts = execution.total(traffic);
+    auto [unit, cost] = costOf(traffic, counts);
+    object[trafficName(traffic)] =
+        json::Object{{"requests", counts.requests}, {unit, cost}};
+  }
+  return object;
+}
+
+} // namespace
+
+void tf::printOutcome(llvm::raw_ostream &os, const RunOutcome &outcome,
+                      const RunOptions &options) {
+  const runtime::Signature &launch = outcome.kernel.signature;
+  os << formatv("{0} on the {1}: {2}, grid {3:$[x]}, block {4:$[x]}, {5} B "
+                "shared\n",
+                launch.kernel, deviceName(options), outcome.kernel.target->name,
+                llvm::iterator_range(launch.grid),
+                llvm::iterator_range(launch.block), launch.sharedBytes);
+  if (outcome.verified)
+    os << "  verified: " << describe(*outcome.verified) << '\n';
+  if (const auto &timing = outcome.timing)
+    os << formatv("  time: {0:f2} us (median of {1} replays of {2} launches; "
+                  "{3:f2} to {4:f2})\n",
+                  timing->medianMicroseconds, options.timing->replays,
+                  timing->launches, timing->fastestMicroseconds,
+                  timing->slowestMicroseconds);
+  if (!outcome.execution)
+    return;
+  for (Traffic traffic : kAllTraffic) {
+    Counts counts = outcome.execution->total(traffic);
+    auto [unit, cost] = costOf(traffic, counts);
+    if (counts.requests)
+      os << formatv("  {0}: {1} requests, {2} {3}\n", trafficName(traffic),
+                    counts.requests, cost, unit);
+  }
+}
+
+json::Object tf::toJson(const RunOutcome &outcome, const RunOptions &options) {
+  const runtime::Signature &launch = outcome.kernel.signature;
+  json::Object object{{"device", deviceName(options)},
+                      {"target", outcome.kernel.target->name},
+                      {"grid", json::Array(launch.grid)},
+                      {"block", json::Array(launch.block)},
+                      {"shared_bytes", launch.sharedBytes},
+                      {"report", reportOf(outcome.kernel.report)}};
+  if (const auto &verified = outcome.verified)
+    object["verified_against"] =
+        verified->againstLayouts ? "layouts" : "plainest_lowering";
+  if (const auto &timing = outcome.timing)
+    object["time_us"] = json::Object{{"median", timing->medianMicroseconds},
+                                     {"fastest", timing->fastestMicroseconds},
+                                     {"slowest", timing->slowestMicroseconds},
+                                     {"launches", timing->launches}};
+  if (outcome.execution)
+    object["counts"] = countsOf(*outcome.execution);
+  return object;
+}
