@@ -11,6 +11,8 @@
 #include "tf/Layout/ShardLayout.h"
 #include "tf/Target/Target.h"
 
+#include <array>
+
 namespace tf {
 
 enum class Space : uint8_t { Global, Shared, Register };
@@ -28,6 +30,24 @@ enum class Via : uint8_t {
 /// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix" or "tma".
 llvm::StringRef viaName(Via via);
 llvm::Expected<Via> parseVia(llvm::StringRef name);
+
+enum class Role : uint8_t { Source, Destination };
+inline constexpr std::array kRoles = {Role::Source, Role::Destination};
+llvm::StringRef roleName(Role role);
+
+/// One T for the source and one for the destination.
+template <typename T>
+struct ByRole {
+  T source{}, destination{};
+
+  T &operator[](Role role) {
+    return role == Role::Source ? source : destination;
+  }
+  const T &operator[](Role role) const {
+    return role == Role::Source ? source : destination;
+  }
+  bool operator==(const ByRole &) const = default;
+};
 
 struct Operand {
   Space space = Space::Global;
@@ -70,11 +90,20 @@ struct Transfer {
 
   /// A register operand's shard, or else `split`; null while that is open.
   const ShardLayout *shard() const;
+
+  Operand &operand(Role role) {
+    return role == Role::Source ? source : destination;
+  }
+  const Operand &operand(Role role) const {
+    return role == Role::Source ? source : destination;
+  }
+  /// Whether `valid` applies to this operand.
+  bool isMasked(Role role) const;
 };
 
-/// Checks all that does not depend on the target. Everything else in this
-/// library calls it first.
-llvm::Error verifyTransfer(const Transfer &transfer);
+/// Checks shapes, alignments, limits, and that the destination does not overlap
+/// itself. Whether a pinned instruction is legal is for the plan to say.
+llvm::Error verifyTransfer(const Transfer &transfer, const Target &target);
 
 } // namespace tf
 

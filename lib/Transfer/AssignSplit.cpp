@@ -1,0 +1,144 @@
+//===- AssignSplit.cpp - Choosing which thread moves what -----------------===//
+
+#include "tf/Transfer/AssignSplit.h"
+
+#include "Count.h"
+#include "OpenBound.h"
+#include "Refine.h"
+#include "SplitCandidates.h"
+#include "SplitSearch.h"
+#include "tf/Layout/Algebra.h"
+#include "tf/Model/Cost.h"
+#include "tf/Support/Error.h"
+
+using namespace tf;
+
+namespace {
+
+class Search {
+public:
+  Search(const Transfer &transfer, const Target &target)
+      : transfer(transfer), target(target) {}
+
+  /// Tries the splits that suit `layouts`: the copy as seen through `view`, or
+  /// with run-time strides taken to be 1.
+  void explore(const Transfer &layouts, const std::optional<Layout> &view) {
+    SplitCandidates candidates(layouts, target);
+    std::optional<Rank> previous;
+    for (int bits = candidates.vectorBits(); bits >= 0 && !isSettled();
+         --bits) {
+      std::optional<Rank> own;
+      for (SplitCandidates::Way way : SplitCandidates::kWays) {
+        if (isSettled())
+          return;
+        ShardLayout split = candidates.make(way, bits);
+        split.view = view;
+        if (std::optional<Rank> rank = consider(std::move(split)))
+          own = std::min(*rank, own.value_or(*rank));
+      }
+      // Shorter vectors help only while long ones are cut up or leave gaps.
+      if (previous && own > previous)
+        return;
+      previous = own ? own : previous;
+    }
+  }
+
+  llvm::Expected<FoundSplit> finish() {
+    if (!found)
+      return makeError("{0}", firstError);
+    return std::move(*found);
+  }
+
+private:
+  /// Lower is better.
+  using Rank = std::pair<bool, int64_t>;
+
+  bool isSettled() const {
+    return found && found->attainsBound && hasFewestRequests;
+  }
+
+  const Figures &boundFor(Via via) {
+    auto [entry, isNew] = bounds.try_emplace(via);
+    if (isNew)
+      entry->second = boundOverSplits(transfer, target, via);
+    return entry->second;
+  }
+
+  std::optional<Rank> consider(ShardLayout split) {
+    for (const auto &[known, rank] : tried)
+      if (known == split)
+        return rank;
+    Transfer candidate = transfer;
+    candidate.split = split;
+    std::optional<Rank> &rank = tried.emplace_back(split, std::nullopt).second;
+    llvm::Expected<Plan> plan = planTransfer(candidate, target);
+    if (!plan) {
+      std::string message = llvm::toString(plan.takeError());
+      if (firstError.empty())
+        firstError = message;
+      return std::nullopt;
+    }
+    const Path &widest = plan->paths.front();
+    const Figures &bound = boundFor(widest.via());
+    Figures figures = countNominal(target, widest);
+    bool attained = attains(figures, bound);
+    rank = Rank(!attained, costOf(figures));
+    if (!found || rank < foundRank) {
+      foundRank = *rank;
+      hasFewestRequests = rank->second <= costOf(bound);
+      found = FoundSplit{std::move(split), std::move(*plan), bound, attained};
+    }
+    return rank;
+  }
+
+  const Transfer &transfer;
+  const Target &target;
+  std::map<Via, Figures> bounds;
+  llvm::SmallVector<std::pair<ShardLayout, std::optional<Rank>>, 1> tried;
+  std::optional<FoundSplit> found;
+  Rank foundRank;
+  bool hasFewestRequests = false;
+  std::string firstError;
+};
+
+std::optional<Transfer> seenThrough(Transfer transfer, const Layout &view) {
+  transfer.shape = view.shape();
+  for (Role role : kRoles) {
+    Layout &layout = transfer.operand(role).layout.layout;
+    std::optional<Layout> viewed =
+        llvm::expectedToOptional(compose(layout, view));
+    if (!viewed)
+      return std::nullopt;
+    layout = std::move(*viewed);
+  }
+  return transfer;
+}
+
+} // namespace
+
+llvm::Expected<FoundSplit> tf::searchSplits(const Transfer &transfer,
+                                            const Target &target) {
+  Search search(transfer, target);
+  // Later choices take more strides to be 1, which is the likely case.
+  auto choices = unitLeafChoices(transfer);
+  for (const UnitLeaves &units : llvm::reverse(choices))
+    search.explore(refine(transfer, units, {}).transfer, std::nullopt);
+  if (std::optional<Layout> view = mergingView(transfer))
+    if (std::optional<Transfer> viewed = seenThrough(transfer, *view))
+      search.explore(*viewed, view);
+  return search.finish();
+}
+
+llvm::Expected<ShardLayout> tf::assignSplit(const Transfer &transfer,
+                                            const Target &target) {
+  if (!transfer.source.inMemory() || !transfer.destination.inMemory())
+    return makeError("only a copy between two memories has a split to assign");
+  Transfer open = transfer;
+  open.split.reset();
+  if (llvm::Error error = verifyTransfer(open, target))
+    return error;
+  llvm::Expected<FoundSplit> found = searchSplits(open, target);
+  if (!found)
+    return found.takeError();
+  return std::move(found->split);
+}

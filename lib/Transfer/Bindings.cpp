@@ -1,0 +1,183 @@
+//===- Bindings.cpp - Numbers for what is known only at run time ----------===//
+
+#include "Bindings.h"
+
+#include <numeric>
+
+using namespace tf;
+
+namespace {
+
+/// In elements: more than any line or wavefront, and a multiple of them.
+constexpr int64_t kFar = 1024;
+
+/// Lays each run-time stride beyond all that comes before it. Fails if offsets
+/// would leave their limit, with room for an overhanging tiler.
+bool spreadStrides(const MemoryMap &map, Binding &binding) {
+  if (!map.hasRunTimeStride())
+    return true;
+  binding.strides.resize(map.leafCount);
+  int64_t span = kFar;
+  for (const Digit &digit : map.digits)
+    if (digit.stride.isStatic())
+      span += (digit.extent - 1) * std::abs(digit.stride.factor());
+  for (const Digit &digit : map.digits) {
+    if (digit.stride.isStatic())
+      continue;
+    int64_t unit = std::lcm(digit.stride.factor(), kFar);
+    int64_t stride = binding.strides[digit.leaf] = llvm::alignTo(span, unit);
+    // One more unit leaves room for any residue.
+    if (llvm::MulOverflow(stride + unit, digit.extent, span) ||
+        span > 64 * kMaxOffset)
+      return false;
+  }
+  return true;
+}
+
+/// Whether every dense run starts a unit, so that no two can share one.
+bool runsStartUnits(const MemoryMap &map, int64_t shiftAlignment,
+                    int64_t unit) {
+  int64_t run = map.denseRun();
+  auto keepsUnits = [&](const Digit &digit) {
+    int64_t stride = digit.stride.factor();
+    bool inRun = digit.stride.isStatic() && stride > 0 && stride < run;
+    return inRun || stride % unit == 0;
+  };
+  return shiftAlignment >= unit && map.offset % unit == 0 &&
+         llvm::all_of(map.digits, keepsUnits);
+}
+
+/// The run-time digit, if the layout is nothing but dense rows along it.
+const Digit *onlyPitch(const MemoryMap &map) {
+  const Digit *pitch = nullptr;
+  int64_t staticElements = 1;
+  for (const Digit &digit : map.digits) {
+    if (digit.stride.isStatic())
+      staticElements *= digit.stride.factor() ? digit.extent : 1;
+    else if (std::exchange(pitch, &digit))
+      return nullptr;
+  }
+  return staticElements == map.denseRun() ? pitch : nullptr;
+}
+
+/// The pitches at which one row's end can share a unit with the next row.
+llvm::SmallVector<int64_t> nearPitches(int64_t run, int64_t divisor,
+                                       int64_t unit) {
+  llvm::SmallVector<int64_t> pitches;
+  for (int64_t pitch = llvm::alignTo(run, divisor); pitch < run + unit;
+       pitch += divisor)
+    pitches.append({pitch, -pitch});
+  return pitches;
+}
+
+} // namespace
+
+Binding tf::nominalBinding(const MemoryMap &map) {
+  Binding binding{.offset = map.offset};
+  spreadStrides(map, binding);
+  return binding;
+}
+
+bool tf::hasNominalBinding(const MemoryMap &map) {
+  Binding binding;
+  return spreadStrides(map, binding);
+}
+
+int64_t tf::runTimeShiftAlignment(const MemoryMap &map,
+                                  llvm::ArrayRef<Step> blockSteps) {
+  int64_t alignment = powerOfTwoIn(map.offsetDivisor);
+  for (const Step &step : blockSteps)
+    alignment = std::min(alignment, map.alignmentOf(step.delta));
+  return alignment;
+}
+
+Sensitivity Sensitivity::of(const Target &target, Space space,
+                            bool bypassesL1) {
+  if (space == Space::Global) {
+    int bytes = bypassesL1 ? target.lineBytes : target.sectorBytes;
+    return {bytes, bytes, bytes};
+  }
+  // Moving all lanes by whole words only rotates the banks.
+  int bytes = bypassesL1 ? target.sectorBytes : target.bankBytes;
+  return {bytes, target.wavefrontBytes(), bytes};
+}
+
+BindingSet tf::enumerateBindings(const MemoryMap &map,
+                                 llvm::ArrayRef<Step> blockSteps,
+                                 Sensitivity sensitivity, int64_t limit) {
+  BindingSet set{{nominalBinding(map)}};
+  std::vector<Binding> &all = set.bindings;
+  // Crosses the bindings so far with `count` variations; the 0th is no change.
+  auto vary = [&](int64_t count, auto change) {
+    size_t before = all.size();
+    set.coversWorst &= count <= limit / int64_t(before);
+    for (int64_t variation = 1; set.coversWorst && variation < count;
+         ++variation)
+      for (size_t i = 0; i < before; ++i)
+        change(all.emplace_back(Binding(all[i])), variation);
+  };
+
+  int64_t shiftPeriod = map.elementsIn(sensitivity.shiftPeriod);
+  int64_t offsetStep = runTimeShiftAlignment(map, blockSteps);
+  int64_t baseStep = map.baseAlignment;
+  if (map.swizzle.isIdentity())
+    baseStep = std::min(baseStep, offsetStep);
+  else
+    vary(
+        std::max(shiftPeriod, map.swizzle.period()) / offsetStep,
+        [&](Binding &binding, int64_t n) { binding.offset += n * offsetStep; });
+  vary(shiftPeriod / baseStep,
+       [&](Binding &binding, int64_t n) { binding.base = n * baseStep; });
+
+  size_t shifts = all.size();
+  int64_t stridePeriod = map.elementsIn(sensitivity.stridePeriod);
+  for (const Digit &digit : map.digits)
+    if (!digit.stride.isStatic())
+      vary(stridePeriod / powerOfTwoIn(digit.stride.factor()),
+           [&](Binding &binding, int64_t n) {
+             binding.strides[digit.leaf] += n * digit.stride.factor();
+           });
+
+  if (!set.coversWorst)
+    return {{all.front()}, false, false};
+  int64_t unit = map.elementsIn(sensitivity.unit);
+  if (!map.hasRunTimeStride() || runsStartUnits(map, baseStep, unit))
+    return set;
+  const Digit *pitch = onlyPitch(map);
+  set.coversBest = pitch != nullptr;
+  if (pitch)
+    for (int64_t near :
+         nearPitches(map.denseRun(), pitch->stride.factor(), unit))
+      for (size_t i = 0; i < shifts; ++i)
+        all.emplace_back(Binding(all[i])).strides[pitch->leaf] = near;
+  return set;
+}
+
+OffsetTable::OffsetTable(const Geometry &geometry, Role role, Binding binding)
+    : map(&*geometry.memory[role]), bound(std::move(binding)),
+      threads(geometry.threads) {
+  fill(geometry);
+}
+
+void OffsetTable::rebind(const Geometry &geometry, const Binding &binding) {
+  bool sameStrides = binding.strides == bound.strides;
+  bound = binding;
+  if (!sameStrides)
+    fill(geometry);
+}
+
+void OffsetTable::fill(const Geometry &geometry) {
+  if (geometry.steps) {
+    auto termOf = [&](const Step &step) {
+      return bound.layoutOffset(*map, step.delta);
+    };
+    byThread = Geometry::tabulate(geometry.steps->thread, termOf);
+    byValue = Geometry::tabulate(geometry.steps->value, termOf);
+    return;
+  }
+  byValue.clear();
+  for (int64_t value = 0; value < geometry.values; ++value)
+    for (int64_t thread = 0; thread < threads; ++thread)
+      byValue.push_back(
+          bound.layoutOffset(*map, geometry.coordinatesOf(thread, value)));
+}

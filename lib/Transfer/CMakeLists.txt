@@ -1,0 +1,1 @@
+tf_add_library(TFTransfer USES TFLayout TFModel)

@@ -1,0 +1,205 @@
+//===- Count.cpp - From a path to requests, and their cost ----------------===//
+
+#include "Count.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+using namespace tf;
+
+Traffic tf::trafficOf(Space space, Role role, bool asynchronous) {
+  if (space == Space::Global)
+    return role == Role::Source ? Traffic::GlobalLoad : Traffic::GlobalStore;
+  if (role == Role::Source)
+    return Traffic::SharedLoad;
+  return asynchronous ? Traffic::AsyncSharedStore : Traffic::SharedStore;
+}
+
+SideCounter::SideCounter(const Target &target, const Path &path, Role role)
+    : target(target), path(path), role(role), side(path.sides[role]),
+      offsets(path.geometry, role,
+              nominalBinding(*path.geometry.memory[role])) {
+  auto periodOf = [&](Role which) {
+    const MemoryMap &map = *path.geometry.memory[which];
+    return std::max(map.elementsIn(sensitivityOf(which).shiftPeriod),
+                    map.swizzle.period());
+  };
+  period = periodOf(role);
+  if (role == Role::Source && side.opcode == Opcode::AsyncBypassing) {
+    destination.emplace(path.geometry, Role::Destination,
+                        nominalBinding(*path.geometry.memory.destination));
+    destinationPeriod = periodOf(Role::Destination);
+  }
+}
+
+Traffic SideCounter::traffic() const {
+  return trafficOf(path.geometry.memory[role]->space, role, side.isAsync());
+}
+
+Sensitivity SideCounter::sensitivityOf(Role which) const {
+  return Sensitivity::of(target, path.geometry.memory[which]->space,
+                         role == Role::Source &&
+                             side.opcode == Opcode::AsyncBypassing);
+}
+
+int64_t SideCounter::work() const {
+  const Geometry &geometry = path.geometry;
+  if (!geometry.steps)
+    return geometry.threads * geometry.values;
+  return geometry.values +
+         geometry.threads * std::min<int64_t>(side.accesses.size(), period);
+}
+
+void SideCounter::bind(const Binding &binding) {
+  offsets.rebind(path.geometry, binding);
+}
+
+void SideCounter::bindDestination(const Binding &binding) {
+  destination->rebind(path.geometry, binding);
+}
+
+bool SideCounter::differByPeriods(int64_t warp, int64_t other) const {
+  if (!path.geometry.steps ||
+      llvm::any_of(path.masks.allSets(), [&](const ThreadSet &set) {
+        return set[warp] != set[other];
+      }))
+    return false;
+  auto isShifted = [&](const OffsetTable &table, int64_t elements) {
+    auto shiftOf = [&](int lane) {
+      return table.layoutOffset(warp * kWarpLanes + lane, 0) -
+             table.layoutOffset(other * kWarpLanes + lane, 0);
+    };
+    if (shiftOf(0) & (elements - 1))
+      return false;
+    for (int lane = 1; lane < kWarpLanes; ++lane)
+      if (shiftOf(lane) != shiftOf(0))
+        return false;
+    return true;
+  };
+  return isShifted(offsets, period) &&
+         (!destination || isShifted(*destination, destinationPeriod));
+}
+
+llvm::SmallVector<SideCounter::Class> SideCounter::warpClasses() const {
+  llvm::SmallVector<Class> classes;
+  for (int64_t warp = 0; warp < path.geometry.warps(); ++warp) {
+    Class *known = llvm::find_if(classes, [&](const Class &each) {
+      return differByPeriods(warp, each.member);
+    });
+    if (known == classes.end())
+      classes.push_back({warp, 1});
+    else
+      ++known->size;
+  }
+  return classes;
+}
+
+bool SideCounter::hasSourceSize(const Access &access) const {
+  return role == Role::Source && side.isAsync() &&
+         !path.transfer.valid.empty() &&
+         path.masks.movers(role, side.valuesOf(access.values).back()) !=
+             access.threads;
+}
+
+llvm::SmallVector<SideCounter::Class> SideCounter::accessClasses() const {
+  llvm::SmallVector<Class> classes;
+  llvm::SmallDenseMap<std::tuple<int64_t, int64_t, int, SetId>, int, 16> known;
+  for (auto [index, access] : llvm::enumerate(side.accesses)) {
+    if (access.wider.size)
+      continue;
+    if (path.geometry.steps && !side.isMatrix() && !hasSourceSize(access)) {
+      int value = side.order[access.values.begin];
+      std::tuple key(offsets.layoutOffset(0, value) & (period - 1),
+                     destination ? destination->layoutOffset(0, value) &
+                                       (destinationPeriod - 1)
+                                 : 0,
+                     access.widthBytes, access.threads);
+      auto [entry, isNew] = known.try_emplace(key, classes.size());
+      if (!isNew) {
+        ++classes[entry->second].size;
+        continue;
+      }
+    }
+    classes.push_back({int64_t(index), 1});
+  }
+  return classes;
+}
+
+LaneAccess SideCounter::lanesOf(const OffsetTable &table, const Access &access,
+                                int64_t warp) const {
+  llvm::ArrayRef<int> values = side.valuesOf(access.values);
+  int64_t first = warp * kWarpLanes;
+  LaneAccess lanes{access.widthBytes, path.masks[access.threads][warp]};
+  if (!side.isMatrix()) {
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+      if (lanes.active >> lane & 1)
+        lanes.address[lane] = table.addressBytes(first + lane, values[0]);
+    return lanes;
+  }
+  lanes.widthBytes = target.matrixRowBytes;
+  int rows = access.widthBytes * kWarpLanes / lanes.widthBytes;
+  lanes.active &= llvm::maskTrailingOnes<LaneMask>(rows);
+  for (int lane = 0; lane < rows; ++lane) {
+    MatrixRow row = matrixRowOf(target, side.opcode,
+                                path.geometry.memory[role]->elementBits, lane);
+    lanes.address[lane] =
+        table.addressBytes(first + row.lane, values[row.position]);
+  }
+  return lanes;
+}
+
+SampleRequest SideCounter::request(const Access &access, int64_t warp) const {
+  SampleRequest sample{traffic(), lanesOf(offsets, access, warp)};
+  if (!isGlobal(sample.traffic)) {
+    sample.operation = side.isMatrix()        ? SharedOperation::Matrix
+                       : role == Role::Source ? SharedOperation::Load
+                                              : SharedOperation::Store;
+    sample.counts = countShared(target, sample.access, sample.operation);
+    return sample;
+  }
+  llvm::SmallVector<uint8_t, kWarpLanes> sourceBytes;
+  if (hasSourceSize(access)) {
+    for (int lane = 0; lane < kWarpLanes; ++lane) {
+      int64_t valid =
+          llvm::count_if(side.valuesOf(access.values), [&](int value) {
+            return path.masks[path.masks.movers(role, value)][warp] >> lane & 1;
+          });
+      sourceBytes.push_back(path.geometry.memory[role]->bytesIn(valid));
+    }
+  }
+  sample.counts =
+      destination
+          ? countBypassingCopy(target, sample.access,
+                               lanesOf(*destination, access, warp), sourceBytes)
+          : countGlobal(target, sample.access, sourceBytes);
+  for (auto [lane, bytes] : llvm::enumerate(sourceBytes))
+    sample.access.active &= ~(LaneMask(!bytes) << lane);
+  return sample;
+}
+
+SideFigures SideCounter::count(std::optional<SampleRequest> *costliest) const {
+  SideFigures figures{.widthBytes = side.widthBytes(),
+                      .bypassesL1 = needsDestination()};
+  llvm::SmallVector<Class> accesses = accessClasses();
+  for (const Class &warps : warpClasses()) {
+    for (const Class &alike : accesses) {
+      SampleRequest sample = request(side.accesses[alike.member], warps.member);
+      figures.total += sample.counts * (warps.size * alike.size);
+      if (costliest && sample.counts.requests &&
+          (!*costliest || wastedBytes(target, sample.counts) >
+                              wastedBytes(target, (*costliest)->counts)))
+        *costliest = sample;
+    }
+  }
+  return figures;
+}
+
+Figures tf::countNominal(const Target &target, const Path &path) {
+  Figures figures;
+  for (Role role : kRoles) {
+    if (path.geometry.memory[role]) {
+      SideCounter counter(target, path, role);
+      figures[counter.traffic()] = counter.count();
+    }
+  }
+  return figures;
+}

@@ -1,0 +1,225 @@
+//===- OpenBound.cpp - What no split can beat -----------------------------===//
+//
+// Whatever the split, each sector is fetched at least once, each word of a bank
+// takes a wavefront of its own, and a request holds at most one vector a lane.
+//
+//===----------------------------------------------------------------------===//
+
+#include "OpenBound.h"
+
+#include "Count.h"
+#include "Envelope.h"
+#include "Footprint.h"
+#include "PathPlanner.h"
+
+using namespace tf;
+
+namespace {
+
+/// From the first byte to one past the last.
+using ByteRange = std::pair<int64_t, int64_t>;
+
+template <typename Keys>
+void sortAndUnique(Keys &keys) {
+  if (!llvm::is_sorted(keys))
+    llvm::sort(keys);
+  keys.erase(llvm::unique(keys), keys.end());
+}
+
+/// Calls `visit` once for each unit that the sorted ranges touch.
+template <typename Visit>
+void forEachUnit(llvm::ArrayRef<ByteRange> ranges, int unitBytes, Visit visit) {
+  int shift = llvm::Log2_32(unitBytes);
+  int64_t next = INT64_MIN;
+  for (auto [begin, end] : ranges) {
+    int64_t first = std::max(next, begin >> shift);
+    next = std::max(next, ((end - 1) >> shift) + 1);
+    visit(first, next);
+  }
+}
+
+int64_t countUnits(llvm::ArrayRef<ByteRange> ranges, int unitBytes) {
+  int64_t units = 0;
+  forEachUnit(ranges, unitBytes,
+              [&](int64_t first, int64_t end) { units += end - first; });
+  return units;
+}
+
+class SideBound {
+public:
+  SideBound(const Transfer &transfer, const Target &target, Via via,
+            const TileMaps &maps, Role role)
+      : transfer(transfer), target(target), via(via), role(role),
+        map(*maps.memory[role]) {}
+
+  /// `whole` is the tile, and `moved` the part of it that this side moves.
+  SideFigures of(const Footprint &whole, const Footprint &moved) const {
+    SideFigures figures{.bypassesL1 =
+                            role == Role::Source && via == Via::AsyncBypassing};
+    llvm::SmallVector<ByteRange, 128> ranges;
+    std::vector<Span> halves;
+    // Only a pinned cp.async makes the two sides share their vectors.
+    bool joined = isAsync() && transfer.via != Via::Auto;
+    (isAsync() ? whole : moved)
+        .forEachVector(joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
+                       map.elementsIn(widestBytes()), [&](const Span &vector) {
+                         figures.widthBytes =
+                             std::max<int>({1, figures.widthBytes,
+                                            int(map.bytesIn(vector.length))});
+                       });
+    moved.forEachVector(
+        joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
+        map.elementsIn(widestBytes()), [&](const Span &vector) {
+          int64_t begin = map.bytesIn(vector.start[role]);
+          ranges.emplace_back(
+              begin, begin + std::max<int64_t>(1, map.bytesIn(vector.length)));
+          if (figures.bypassesL1)
+            halves.push_back(vector);
+        });
+    sortAndUnique(ranges);
+
+    // A source size lets one cp.async cover what plain loads would cut up.
+    int64_t vectors = isAsync() && &whole != &moved
+                          ? countUnits(ranges, figures.widthBytes)
+                          : std::ssize(ranges);
+    Counts &total = figures.total;
+    total.requests = llvm::divideCeil(vectors * moved.copies, kWarpLanes);
+    if (map.space == Space::Shared)
+      boundWavefronts(ranges, moved.copies, total);
+    else
+      boundSectors(ranges, halves, moved.copies, total);
+    return figures;
+  }
+
+  int widestBytes() const {
+    return widestAccess(transfer, target,
+                        isAsync() ? Space::Shared : map.space);
+  }
+  bool isAsync() const {
+    return via == Via::AsyncCached || via == Via::AsyncBypassing;
+  }
+
+private:
+  void boundWavefronts(llvm::ArrayRef<ByteRange> ranges, int64_t copies,
+                       Counts &total) const {
+    llvm::SmallVector<int64_t, 32> depth(target.banks);
+    forEachUnit(ranges, target.bankBytes, [&](int64_t first, int64_t end) {
+      for (int64_t word = first; word < end; ++word)
+        depth[word & (target.banks - 1)] += copies;
+    });
+    total.idealWavefronts =
+        std::max<int64_t>(total.requests, llvm::divideCeil(llvm::sum_of(depth),
+                                                           target.banks.value));
+    total.wavefronts =
+        std::max(total.idealWavefronts, *llvm::max_element(depth));
+  }
+
+  void boundSectors(llvm::ArrayRef<ByteRange> ranges,
+                    llvm::ArrayRef<Span> halves, int64_t copies,
+                    Counts &total) const {
+    total.usefulBytes = countUnits(ranges, 1) * copies;
+    total.sectors = total.fetchedSectors = std::max(
+        total.requests, countUnits(ranges, target.sectorBytes) * copies);
+    if (halves.empty())
+      return;
+
+    // cp.async.cg counts by shared block: see countBypassingCopy.
+    auto countPairs = [&](int globalBytes) {
+      llvm::SmallVector<std::pair<int64_t, int64_t>, 128> pairs;
+      for (const Span &half : halves)
+        pairs.emplace_back(map.bytesIn(half.start.destination) >>
+                               llvm::Log2_32(target.sectorBytes),
+                           map.bytesIn(half.start.source) >>
+                               llvm::Log2_32(globalBytes));
+      sortAndUnique(pairs);
+      return std::ssize(pairs) * copies;
+    };
+    int64_t shown = countPairs(target.lineBytes);
+    if (transfer.via == Via::Auto) {
+      total.sectors = std::min(total.sectors, shown);
+    } else {
+      total.sectors = shown;
+      total.fetchedSectors = countPairs(target.sectorBytes);
+    }
+  }
+
+  const Transfer &transfer;
+  const Target &target;
+  Via via;
+  Role role;
+  const MemoryMap &map;
+};
+
+/// The bound where the bindings may have missed the best layout: dense rows.
+SideFigures asIfDense(const Target &target, SideFigures figures, int64_t bytes,
+                      int widestBytes) {
+  Counts &total = figures.total;
+  figures.widthBytes = widestBytes;
+  total.requests = llvm::divideCeil(bytes, widestBytes * kWarpLanes);
+  if (total.wavefronts)
+    total.idealWavefronts = std::max<int64_t>(
+        total.requests, llvm::divideCeil(bytes, target.wavefrontBytes()));
+  return withoutWaste(target, figures);
+}
+
+/// The bytes of the elements below `extents`, each broadcast one once.
+int64_t distinctBytes(const MemoryMap &map, llvm::ArrayRef<int64_t> extents) {
+  int64_t elements = llvm::product_of(extents);
+  for (const Digit &digit : map.digits)
+    if (digit.stride == 0)
+      elements /= digit.extent;
+  return std::max<int64_t>(1, map.bytesIn(elements));
+}
+
+} // namespace
+
+Figures tf::boundOverSplits(const Transfer &transfer, const Target &target,
+                            Via via) {
+  TileMaps maps(transfer);
+  Shape valid = maps.shape;
+  for (auto [extent, entry] : llvm::zip(valid, transfer.valid))
+    if (entry.isStatic())
+      extent = entry.factor();
+
+  TileBindings bindings =
+      TileBindings::of(target, maps, via == Via::AsyncBypassing);
+  ByRole<Envelope> envelopes;
+  bool asynchronous = false;
+  for (const ByRole<Binding> &pair : bindings.pairs) {
+    // verifyTransfer keeps an open tile within the limit of a footprint.
+    Footprint whole = *Footprint::of(target, maps, pair, maps.shape);
+    std::optional<Footprint> cropped;
+    if (valid != maps.shape)
+      cropped = Footprint::of(target, maps, pair, valid);
+    for (Role role : kRoles) {
+      SideBound side(transfer, target, via, maps, role);
+      bool masked = cropped && transfer.isMasked(role);
+      SideFigures figures = side.of(whole, masked ? *cropped : whole);
+      if (!bindings.coversBest)
+        figures = asIfDense(
+            target, figures,
+            distinctBytes(*maps.memory[role], masked ? valid : maps.shape),
+            side.widestBytes());
+      envelopes[role].addToBest(figures);
+      asynchronous = side.isAsync();
+    }
+  }
+  Figures bound;
+  for (Role role : kRoles)
+    bound[trafficOf(maps.memory[role]->space, role, asynchronous)] =
+        envelopes[role].best();
+  return bound;
+}
+
+bool tf::attains(const Figures &figures, const Figures &bound) {
+  auto sum = [](const Figures &of, int64_t Counts::*count) {
+    int64_t total = 0;
+    for (const auto &side : of.sides)
+      total += side ? side->total.*count : 0;
+    return total;
+  };
+  return figures.widthBytes() >= bound.widthBytes() &&
+         sum(figures, &Counts::fetchedSectors) <=
+             sum(bound, &Counts::fetchedSectors) &&
+         sum(figures, &Counts::wavefronts) <= sum(bound, &Counts::wavefronts);
+}

@@ -1,0 +1,159 @@
+//===- Transfer.cpp - One copy of a tile ----------------------------------===//
+
+#include "tf/Transfer/Transfer.h"
+
+#include "tf/Layout/Notation.h"
+#include "tf/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace tf;
+using llvm::Error;
+using llvm::StringRef;
+
+namespace {
+
+constexpr StringRef kViaNames[] = {"auto",        "ld-st",  "cp.async.ca",
+                                   "cp.async.cg", "matrix", "tma"};
+
+Error verifyOperand(const Operand &operand, StringRef role,
+                    const Shape &shape) {
+  int bits = operand.elementBits;
+  if (bits < 4 || bits > 64 || !llvm::isPowerOf2_32(bits))
+    return makeError("the {0} has elements of {1} bits, but they must have 4, "
+                     "8, 16, 32 or 64",
+                     role, bits);
+  if (!operand.inMemory())
+    return operand.shard.verify(shape);
+
+  if (Error error = operand.layout.verify())
+    return error;
+  const Layout &layout = operand.layout.layout;
+  if (!layout.hasStaticShape())
+    return makeError("the {0} {1} has a run-time extent; copy a window of a "
+                     "static size, and mask its edge with valid extents",
+                     role, toString(layout));
+  if (layout.shape() != shape)
+    return makeError("shapes differ: the {0} is {1}, but the tile is {2}", role,
+                     shapeToString(layout.shape()), shapeToString(shape));
+  if (operand.alignBytes <= 0 || operand.alignBytes > kMaxOffset ||
+      !llvm::isPowerOf2_64(operand.alignBytes))
+    return makeError("the {0}'s alignment, {1} B, is not a power of two up to "
+                     "2^48",
+                     role, operand.alignBytes);
+  if (operand.alignBytes * 8 < bits)
+    return makeError(
+        "the {0} is aligned to {1} B, less than its {2} B elements", role,
+        operand.alignBytes, bits / 8);
+  return Error::success();
+}
+
+Error verifyValid(const Transfer &transfer) {
+  if (transfer.valid.empty())
+    return Error::success();
+  if (!transfer.source.inMemory() && !transfer.destination.inMemory())
+    return makeError("valid extents need an operand in memory");
+  if (transfer.valid.size() != transfer.shape.size())
+    return makeError("there are {0} valid extents, but the tile {1} has {2} "
+                     "modes",
+                     transfer.valid.size(), shapeToString(transfer.shape),
+                     transfer.shape.size());
+  for (auto [mode, valid] : llvm::enumerate(transfer.valid))
+    if (valid.factor() < 1 ||
+        (valid.isStatic() && valid.factor() > transfer.shape[mode]))
+      return makeError(
+          "the valid extent of mode {0} is {1}, but must be from 1 "
+          "to {2}",
+          mode, toString(valid), transfer.shape[mode]);
+  return Error::success();
+}
+
+Error verifySplit(const Transfer &transfer, const Target &target) {
+  bool betweenMemories =
+      transfer.source.inMemory() && transfer.destination.inMemory();
+  if (transfer.split) {
+    if (!betweenMemories)
+      return makeError("a register operand already says which thread holds "
+                       "what, so the copy takes no split");
+    if (Error error = transfer.split->verify(transfer.shape))
+      return error;
+  }
+  int64_t threads =
+      transfer.shard() ? transfer.shard()->threads() : transfer.blockThreads;
+  if (threads > target.maxThreadsPerBlock)
+    return makeError(
+        "the copy has {0} threads, but a block of {1} has at most {2}", threads,
+        target.name, target.maxThreadsPerBlock.value);
+  if (const ShardLayout *shard = transfer.shard()) {
+    if (transfer.blockThreads && shard->threads() > transfer.blockThreads)
+      return makeError("the split has {0} threads, but the block has {1}",
+                       shard->threads(), transfer.blockThreads);
+    return Error::success();
+  }
+  if (transfer.blockThreads < 1)
+    return makeError("a copy with no split needs the size of its block");
+  int64_t elements = transfer.source.layout.layout.size().factor();
+  if (elements > kMaxBlockElements)
+    return makeError("the tile {0} has {1} elements, but one block copies at "
+                     "most {2}",
+                     shapeToString(transfer.shape), elements,
+                     kMaxBlockElements);
+  return Error::success();
+}
+
+} // namespace
+
+StringRef tf::spaceName(Space space) {
+  constexpr StringRef kNames[] = {"global", "shared", "register"};
+  return kNames[size_t(space)];
+}
+
+StringRef tf::viaName(Via via) { return kViaNames[size_t(via)]; }
+
+llvm::Expected<Via> tf::parseVia(StringRef name) {
+  for (auto [index, known] : llvm::enumerate(kViaNames))
+    if (name.trim().equals_insensitive(known))
+      return Via(index);
+  return makeError("unknown instruction '{0}'; the choices are {1}", name,
+                   llvm::join(llvm::ArrayRef(kViaNames), ", "));
+}
+
+const ShardLayout *Transfer::shard() const {
+  if (!source.inMemory())
+    return &source.shard;
+  if (!destination.inMemory())
+    return &destination.shard;
+  return split ? &*split : nullptr;
+}
+
+bool Transfer::isMasked(Role role) const {
+  const Operand &other =
+      operand(role == Role::Source ? Role::Destination : Role::Source);
+  if (valid.empty() || !operand(role).inMemory())
+    return false;
+  if (operand(role).space == Space::Global)
+    return true;
+  return other.space != Space::Global &&
+         (role == Role::Source || !other.inMemory());
+}
+
+StringRef tf::roleName(Role role) {
+  return role == Role::Source ? "source" : "destination";
+}
+
+Error tf::verifyTransfer(const Transfer &transfer, const Target &target) {
+  for (Role role : kRoles)
+    if (Error error = verifyOperand(transfer.operand(role), roleName(role),
+                                    transfer.shape))
+      return error;
+  if (transfer.destination.inMemory())
+    if (Error error = verifyInjective(transfer.destination.layout))
+      return makeError("the destination overlaps itself: {0}",
+                       llvm::toString(std::move(error)));
+  if (transfer.widthBytes < 0 ||
+      (transfer.widthBytes && !llvm::isPowerOf2_32(transfer.widthBytes)))
+    return makeError("the width, {0} B, is not a power of two",
+                     transfer.widthBytes);
+  if (Error error = verifyValid(transfer))
+    return error;
+  return verifySplit(transfer, target);
+}
