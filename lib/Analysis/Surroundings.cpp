@@ -4,6 +4,8 @@
 
 #include "tf/Support/Error.h"
 
+#include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -25,6 +27,9 @@ llvm::Expected<const Target &> tf::targetOf(Operation *op, StringRef spelling) {
 
 /// How often `op` runs its region, where that is static.
 static std::optional<int64_t> staticTripsOf(Operation *op) {
+  // affine.for does not give its count through the interface.
+  if (auto loop = dyn_cast<affine::AffineForOp>(op))
+    return affine::getConstantTripCount(loop);
   auto loop = dyn_cast<LoopLikeOpInterface>(op);
   std::optional<APInt> trips = loop ? loop.getStaticTripCount() : std::nullopt;
   if (!trips)
