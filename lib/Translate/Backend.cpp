@@ -30,7 +30,6 @@
 #include <mutex>
 
 using namespace llvm;
-using tf::makeError;
 
 namespace {
 

@@ -157,7 +157,8 @@ TEST(Summary, HasTheKindTheFiguresAndTheCause) {
 TEST(RequestMap, HasARowForEachFetchAndEachWavefront) {
   std::mt19937 random(1);
   auto randomAccess = [&](int widthBytes) {
-    LaneAccess access{widthBytes, LaneMask(random() | random())};
+    LaneAccess access{widthBytes, LaneMask(random())};
+    access.active |= random();
     for (int64_t &address : access.address)
       address = random() % 48 * widthBytes;
     return access;
