@@ -37,6 +37,17 @@ void TileFerryDialect::initialize() {
 
 LogicalResult TileFerryDialect::verifyOperationAttribute(Operation *op,
                                                          NamedAttribute named) {
+  if (named.getName() == kGridAttrName || named.getName() == kBlockAttrName) {
+    auto extents = dyn_cast<DenseI32ArrayAttr>(named.getValue());
+    if (!extents || extents.size() != 3)
+      return op->emitOpError("needs three i32 extents as ") << named.getName();
+    return success();
+  }
+  if (named.getName() == kSharedBytesAttrName) {
+    if (!isa<IntegerAttr>(named.getValue()))
+      return op->emitOpError("needs an integer as ") << named.getName();
+    return success();
+  }
   if (named.getName() != kEfficiencyAttrName)
     return op->emitOpError("has the unknown attribute ") << named.getName();
   if (!isa<EfficiencyAttr>(named.getValue()))

@@ -1,1 +1,1 @@
-tf_add_library(TFPipelines MLIR USES TFTransforms)
+tf_add_library(TFPipelines MLIR USES TFConversion TFTransforms)

@@ -2,7 +2,9 @@
 
 #include "tf/Pipelines/Registration.h"
 
+#include "tf/Conversion/Passes.h"
 #include "tf/Dialect/Dialect.h"
+#include "tf/Pipelines/LowerToNVVM.h"
 #include "tf/Transforms/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -31,7 +33,14 @@ void tf::registerTileFerry(DialectRegistry &registry) {
                   math::MathDialect, memref::MemRefDialect, nvgpu::NVGPUDialect,
                   NVVM::NVVMDialect, scf::SCFDialect, ub::UBDialect,
                   vector::VectorDialect>();
+  registerKernelConversions(registry);
 
   static std::once_flag once;
-  std::call_once(once, [] { registerTransformsPasses(); });
+  std::call_once(once, [] {
+    registerTransformsPasses();
+    registerTileConversionPasses();
+    PassPipelineRegistration<LowerToNVVMOptions>(
+        "tf-lower-to-nvvm", "Assign threads, analyze copies and lower kernels",
+        buildLowerToNVVMPipeline);
+  });
 }

@@ -52,7 +52,10 @@ Target makeTarget(const Row &row, StringRef suffix) {
       .sharedBytesPerBlock = {row.sharedKiBPerBlock * 1024, kGuide},
       .sharedBytesPerMultiprocessor = {row.sharedKiBPerMultiprocessor * 1024,
                                        kGuide},
-      .ptxVersion = {sm >= 100 ? 88 : 80, kAssembler},
+      .ptxVersion = {sm >= 100  ? 88
+                     : sm == 89 ? 81
+                                : 80,
+                     kAssembler},
       .hasAsyncCopy = {sm >= 80, kAssembler, counted},
       .narrowestAsyncBytes = {4, kIsa, counted},
       .widestAsyncBytes = {16, kIsa, counted},
@@ -61,6 +64,7 @@ Target makeTarget(const Row &row, StringRef suffix) {
       .matrixRows = {8, kIsa, counted},
       .matrixRowBytes = {16, kIsa, counted},
       .hasBulkCopy = {sm >= 90, kAssembler},
+      .hasFloat8Conversion = {sm >= 89, kAssembler},
       .globalRules = {true, kCounters, counted},
       .sharedRules = {true, kCounters, counted},
       .asyncDestinationRules = {true, kNoCounter},

@@ -18,7 +18,6 @@ using llvm::Error;
 
 namespace {
 
-constexpr int kRegisterBits = 32;
 constexpr int kTransposedElementBits = 16;
 
 int lanesPerRow(const Target &target) { return kWarpLanes / target.matrixRows; }
@@ -35,13 +34,13 @@ Error checkOperands(const Path &path, const Target &target, Role role) {
   if (!(loads ? target.hasLoadMatrix : target.hasStoreMatrix))
     return makeError("{0} has no {1}", target.name,
                      loads ? "ldmatrix" : "stmatrix");
-  if (transfer.operand(role).elementBits > kRegisterBits)
+  if (transfer.operand(role).elementBits > kMatrixRegisterBits)
     return makeError("a matrix holds elements of at most {0} bits, not {1}",
-                     kRegisterBits, transfer.operand(role).elementBits);
-  if (transfer.widthBytes && transfer.widthBytes * 8 < kRegisterBits)
+                     kMatrixRegisterBits, transfer.operand(role).elementBits);
+  if (transfer.widthBytes && transfer.widthBytes * 8 < kMatrixRegisterBits)
     return makeError("a matrix gives each lane {0} B, but the width is pinned "
                      "to {1} B",
-                     kRegisterBits / 8, transfer.widthBytes);
+                     kMatrixRegisterBits / 8, transfer.widthBytes);
   return Error::success();
 }
 
@@ -50,7 +49,7 @@ Error checkOperands(const Path &path, const Target &target, Role role) {
 bool fitsPattern(const Target &target, const Placement &placement,
                  Opcode opcode, int value, bool patternKnown) {
   int across = lanesPerRow(target);
-  int64_t perRegister = kRegisterBits / placement.map().elementBits;
+  int64_t perRegister = kMatrixRegisterBits / placement.map().elementBits;
   bool plain = opcode == Opcode::Matrix;
   auto leaderOf = [&](int lane) {
     return plain ? lane - lane % across : lane % across;
@@ -68,7 +67,7 @@ bool fitsPattern(const Target &target, const Placement &placement,
 }
 
 bool fits(const Runs &runs, const Placement &placement, const SidePlan &side) {
-  int perRegister = kRegisterBits / placement.map().elementBits;
+  int perRegister = kMatrixRegisterBits / placement.map().elementBits;
   bool plain = side.opcode == Opcode::Matrix;
   if (side.order.size() % perRegister ||
       (!plain && placement.map().elementBits != kTransposedElementBits))
@@ -82,16 +81,6 @@ bool fits(const Runs &runs, const Placement &placement, const SidePlan &side) {
 }
 
 } // namespace
-
-MatrixRow tf::matrixRowOf(const Target &target, Opcode opcode, int elementBits,
-                          int suppliedBy) {
-  int matrix = suppliedBy / target.matrixRows;
-  int row = suppliedBy % target.matrixRows;
-  int perRegister = kRegisterBits / elementBits;
-  if (opcode == Opcode::Matrix)
-    return {row * lanesPerRow(target), matrix * perRegister};
-  return {row / perRegister, matrix * perRegister + row % perRegister};
-}
 
 llvm::Expected<ByRole<SidePlan>> Runs::cutMatrices() {
   Role role = placement.source ? Role::Source : Role::Destination;
@@ -124,14 +113,14 @@ llvm::Expected<ByRole<SidePlan>> Runs::cutMatrices() {
           lanesPerRow(target), target.matrixRowBytes.value);
   }
 
-  int perRegister = kRegisterBits / placement[role]->map().elementBits;
-  int widest =
-      widestAccess(path.transfer, target, Space::Shared) * 8 / kRegisterBits;
+  int perRegister = kMatrixRegisterBits / placement[role]->map().elementBits;
+  int widest = widestAccess(path.transfer, target, Space::Shared) * 8 /
+               kMatrixRegisterBits;
   for (int begin = 0, end = order.size(); begin < end;) {
     int registers =
         std::bit_floor(unsigned(std::min(widest, (end - begin) / perRegister)));
     side.accesses.push_back({{begin, registers * perRegister},
-                             registers * kRegisterBits / 8,
+                             registers * kMatrixRegisterBits / 8,
                              threads});
     begin += registers * perRegister;
   }

@@ -45,17 +45,17 @@ private:
     return std::bit_floor(unsigned(size));
   }
 
-  bool isLoadedElsewhere(ValueRange range) const {
+  bool isLoadedElsewhere(ValueSlice range) const {
     return role == Role::Source &&
            llvm::all_of(side.valuesOf(range), [&](int value) {
              return runs.path.loadedAs[value] != value;
            });
   }
 
-  void cutRange(ValueRange range, int64_t limit, ValueRange wider,
+  void cutRange(ValueSlice range, int64_t limit, ValueSlice wider,
                 SetId widerThreads) {
     for (int begin = range.begin, end = begin + range.size; begin < end;) {
-      ValueRange vector{begin,
+      ValueSlice vector{begin,
                         vectorAt(begin, std::min<int64_t>(limit, end - begin))};
       if (wider.size || !isLoadedElsewhere(vector))
         addVector(vector, wider, widerThreads);
@@ -63,7 +63,7 @@ private:
     }
   }
 
-  void addVector(ValueRange vector, ValueRange wider, SetId widerThreads) {
+  void addVector(ValueSlice vector, ValueSlice wider, SetId widerThreads) {
     llvm::ArrayRef<int> values = side.valuesOf(vector);
     SetId threads = masks.movers(role, values[0]);
     bool ragged = false;

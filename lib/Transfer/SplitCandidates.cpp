@@ -4,6 +4,7 @@
 
 #include "PathPlanner.h"
 #include "tf/Layout/Algebra.h"
+#include "tf/Layout/BitSpan.h"
 #include "tf/Model/Request.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -12,21 +13,6 @@
 using namespace tf;
 
 namespace {
-
-/// A span of vectors over GF(2).
-class Subspace {
-public:
-  bool contains(uint64_t vector) const { return !reduce(vector); }
-  void add(uint64_t vector) { basis.push_back(reduce(vector)); }
-
-private:
-  uint64_t reduce(uint64_t vector) const {
-    for (uint64_t each : basis)
-      vector = std::min(vector, vector ^ each);
-    return vector;
-  }
-  llvm::SmallVector<uint64_t> basis;
-};
 
 Shape columnMajorStrides(llvm::ArrayRef<int64_t> shape) {
   Shape strides{1};
@@ -139,7 +125,7 @@ SplitCandidates::chooseGroup(llvm::SmallVector<int> &free,
                                   target.widestSharedBytes)));
 
   llvm::SmallVector<BitSet> group;
-  ByRole<Subspace> reached;
+  ByRole<BitSpan> reached;
   // The first free bit that reaches new banks on these sides.
   auto findBit = [&](llvm::ArrayRef<Role> roles) {
     return llvm::find_if(free, [&](int index) {
@@ -165,7 +151,7 @@ SplitCandidates::chooseGroup(llvm::SmallVector<int> &free,
     }
     group.push_back(set | BitSet{1} << *chosen);
     for (Role role : unmet)
-      reached[role].add(banksOf(group.back(), role, vectorBits));
+      reached[role].insert(banksOf(group.back(), role, vectorBits));
     free.erase(chosen);
   }
 }
@@ -181,10 +167,10 @@ ShardLayout SplitCandidates::assemble(llvm::ArrayRef<BitSet> threadBits) const {
   Shape strides = columnMajorStrides(tiler);
 
   // The thread bits, then whichever bits of the tiler they do not span.
-  Subspace spanned;
+  BitSpan spanned;
   llvm::SmallVector<int64_t> bases;
   auto addBasis = [&](BitSet set) {
-    spanned.add(set);
+    spanned.insert(set);
     int64_t &basis = bases.emplace_back();
     for (; set; set &= set - 1) {
       const Bit &bit = bits[std::countr_zero(set)];

@@ -25,6 +25,10 @@ def TileFerry_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kAlignAttrName = "tf.align";
     static constexpr ::llvm::StringLiteral kNameAttrName = "tf.name";
     static constexpr ::llvm::StringLiteral kEfficiencyAttrName = "tf.efficiency";
+    /// What a lowered kernel's launch needs.
+    static constexpr ::llvm::StringLiteral kGridAttrName = "tf.grid";
+    static constexpr ::llvm::StringLiteral kBlockAttrName = "tf.block";
+    static constexpr ::llvm::StringLiteral kSharedBytesAttrName = "tf.shared_bytes";
 
     ::mlir::Attribute parseAttribute(::mlir::DialectAsmParser &parser,
                                      ::mlir::Type type) const override;

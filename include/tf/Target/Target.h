@@ -61,6 +61,8 @@ struct Target {
   Fact<int> matrixRows;
   Fact<int> matrixRowBytes;
   Fact<bool> hasBulkCopy;
+  /// cvt from f32 to e4m3 and e5m2.
+  Fact<bool> hasFloat8Conversion;
 
   /// The counting rules of Model/Request.h, by the traffic that they count.
   Fact<bool> globalRules;

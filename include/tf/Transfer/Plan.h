@@ -25,22 +25,22 @@ enum class Opcode : uint8_t {
 };
 
 /// A stretch of SidePlan::order.
-struct ValueRange {
+struct ValueSlice {
   int begin = 0, size = 0;
-  bool operator==(const ValueRange &) const = default;
+  bool operator==(const ValueSlice &) const = default;
 };
 
 /// One instruction of every warp.
 struct Access {
   /// In address order or, for a matrix, register by register.
-  ValueRange values;
+  ValueSlice values;
   int widthBytes;
   /// The threads that run it. Under run-time valid extents all of `values` must
   /// be valid too, except in cp.async, which reads the valid ones.
   SetId threads;
   /// Under run-time valid extents, the wider access that this one stands in
   /// for: it runs where that one does not.
-  ValueRange wider = {};
+  ValueSlice wider = {};
   SetId widerThreads = kNoThreads;
 
   bool operator==(const Access &) const = default;
@@ -55,7 +55,7 @@ struct SidePlan {
   /// must be kept from joining them.
   bool keepApart = false;
 
-  llvm::ArrayRef<int> valuesOf(ValueRange range) const {
+  llvm::ArrayRef<int> valuesOf(ValueSlice range) const {
     return llvm::ArrayRef(order).slice(range.begin, range.size);
   }
   int widthBytes() const;
@@ -112,15 +112,29 @@ struct Plan {
 llvm::Expected<Plan> planTransfer(const Transfer &transfer,
                                   const Target &target);
 
-/// The thread and value whose address a lane supplies to ldmatrix or stmatrix.
-/// The lane's row of its matrix fixes the thread, within the lane's own warp.
+/// A matrix gives each lane one register of this many bits.
+inline constexpr int kMatrixRegisterBits = 32;
+
+/// Who holds the first element of a row of a matrix.
+template <typename Int>
 struct MatrixRow {
-  int lane;
+  /// Within the warp.
+  Int lane;
   /// An index into the access's values.
-  int position;
+  Int position;
 };
-MatrixRow matrixRowOf(const Target &target, Opcode opcode, int elementBits,
-                      int suppliedBy);
+
+/// The row whose address the lane `suppliedBy` gives to ldmatrix or stmatrix.
+template <typename Int>
+MatrixRow<Int> matrixRowOf(const Target &target, Opcode opcode, int elementBits,
+                           Int suppliedBy) {
+  Int rows(target.matrixRows.value),
+      perRegister(kMatrixRegisterBits / elementBits);
+  Int row = suppliedBy % rows, first = suppliedBy / rows * perRegister;
+  if (opcode == Opcode::Matrix)
+    return {row * Int(kWarpLanes / target.matrixRows), first};
+  return {row / perRegister, first + row % perRegister};
+}
 
 } // namespace tf
 

@@ -1,0 +1,169 @@
+//===- CopyPatterns.cpp - Lowering copies and register tiles --------------===//
+
+#include "EmitPlan.h"
+#include "Patterns.h"
+#include "tf/Analysis/Surroundings.h"
+#include "tf/Analysis/TransferOf.h"
+#include "tf/Dialect/Diagnostics.h"
+#include "tf/Support/Error.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace tf;
+
+namespace {
+
+/// Every value is an instruction or part of one, so this bounds the code's
+/// size.
+constexpr int64_t kMaxValuesPerThread = 1 << 14;
+
+llvm::Expected<Plan> planOf(TransferOpInterface op, const Target &target,
+                            bool scalar) {
+  llvm::Expected<Transfer> transfer = transferOf(op);
+  if (!transfer)
+    return transfer.takeError();
+  if (llvm::Error error = verifyTransfer(*transfer, target))
+    return error;
+  if (!transfer->shard())
+    return makeError(
+        "has an open split; write one, or run --tf-assign-threads");
+  if (int64_t values = transfer->shard()->values(transfer->shape);
+      values > kMaxValuesPerThread)
+    return makeError("gives each thread {0} elements, but at most {1} can be "
+                     "lowered; copy the tile in windows, over a loop or a grid",
+                     values, kMaxValuesPerThread);
+  if (scalar) {
+    transfer->via = Via::LoadStore;
+    transfer->widthBytes =
+        llvm::divideCeil(std::min(transfer->source.elementBits,
+                                  transfer->destination.elementBits),
+                         8);
+  }
+  return planTransfer(*transfer, target);
+}
+
+template <typename Op>
+struct LowerCopy : OpConversionPattern<Op> {
+  using Adaptor = typename OpConversionPattern<Op>::OneToNOpAdaptor;
+
+  LowerCopy(const TypeConverter &converter, MLIRContext *context, bool scalar)
+      : OpConversionPattern<Op>(converter, context), scalar(scalar) {}
+
+  LogicalResult
+  matchAndRewrite(Op op, Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    llvm::Expected<const Target &> target = targetOf(op);
+    if (!target)
+      return diagnose(op, target.takeError());
+    llvm::Expected<Plan> plan = planOf(op, *target, scalar);
+    if (!plan)
+      return diagnose(op, plan.takeError());
+
+    Emitter emitter(op.getLoc(), rewriter);
+    CopyDescription copy = op.describeTransfer();
+    CopyOperands operands{
+        {copy.source.elementType, copy.destination.elementType}};
+    if constexpr (std::is_same_v<Op, StoreOp>)
+      operands.registers = adaptor.getSource().front();
+    else
+      operands.tile.source = LoweredTile::of(emitter, adaptor.getSource());
+    if constexpr (!std::is_same_v<Op, LoadOp>)
+      operands.tile.destination =
+          LoweredTile::of(emitter, adaptor.getDestination());
+    operands.thread = emitLinearId(emitter, op, IdKind::Thread);
+    if (plan->paths.front().transfer.shard()->blocks() > 1)
+      operands.block = emitLinearId(emitter, op, IdKind::Block);
+
+    if (Value registers = emitPlan(emitter, *target, *plan, operands))
+      rewriter.replaceOp(op, registers);
+    else
+      rewriter.eraseOp(op);
+    return success();
+  }
+
+  bool scalar;
+};
+
+/// Where there is no cp.async, an asynchronous copy is complete at once.
+template <typename Op>
+struct LowerGroupOp : OpConversionPattern<Op> {
+  using OpConversionPattern<Op>::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(Op op, typename Op::Adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    llvm::Expected<const Target &> target = targetOf(op);
+    if (!target)
+      return diagnose(op, target.takeError());
+    if (!target->hasAsyncCopy)
+      rewriter.eraseOp(op);
+    else if constexpr (std::is_same_v<Op, AsyncWaitOp>)
+      rewriter.replaceOpWithNewOp<NVVM::CpAsyncWaitGroupOp>(op,
+                                                            op.getPending());
+    else
+      rewriter.replaceOpWithNewOp<NVVM::CpAsyncCommitGroupOp>(op);
+    return success();
+  }
+};
+
+/// The vector of `like`'s elements that fills `words`.
+VectorType fillingType(VectorType like, Type words) {
+  return VectorType::get(cast<VectorType>(words).getNumElements() * kWordBits /
+                             like.getElementTypeBitWidth(),
+                         like.getElementType());
+}
+
+/// Cuts a vector down, or pads it with its first element.
+Value resize(Emitter &emitter, Value vector, int64_t count) {
+  int64_t own = cast<VectorType>(vector.getType()).getNumElements();
+  if (own == count)
+    return vector;
+  SmallVector<int64_t> picks(count);
+  std::iota(picks.begin(), picks.begin() + std::min(own, count), 0);
+  return vector::ShuffleOp::create(emitter, vector, vector, picks);
+}
+
+struct LowerToVector : OpConversionPattern<ToVectorOp> {
+  using OpConversionPattern::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(ToVectorOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Emitter emitter(op.getLoc(), rewriter);
+    Value words = adaptor.getSource();
+    Value padded = vector::BitCastOp::create(
+        emitter, fillingType(op.getType(), words.getType()), words);
+    rewriter.replaceOp(op,
+                       resize(emitter, padded, op.getType().getNumElements()));
+    return success();
+  }
+};
+
+struct LowerFromVector : OpConversionPattern<FromVectorOp> {
+  using OpConversionPattern::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(FromVectorOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Emitter emitter(op.getLoc(), rewriter);
+    Type words = getTypeConverter()->convertType(op.getType());
+    Value padded =
+        resize(emitter, adaptor.getSource(),
+               fillingType(op.getSource().getType(), words).getNumElements());
+    rewriter.replaceOpWithNewOp<vector::BitCastOp>(op, words, padded);
+    return success();
+  }
+};
+
+} // namespace
+
+void tf::populateCopyPatterns(const TypeConverter &converter,
+                              RewritePatternSet &patterns, bool scalar) {
+  MLIRContext *context = patterns.getContext();
+  patterns.add<LowerCopy<CopyOp>, LowerCopy<AsyncCopyOp>, LowerCopy<LoadOp>,
+               LowerCopy<StoreOp>>(converter, context, scalar);
+  patterns.add<LowerGroupOp<AsyncCommitOp>, LowerGroupOp<AsyncWaitOp>,
+               LowerToVector, LowerFromVector>(converter, context);
+}

@@ -1,0 +1,208 @@
+//===- Instructions.cpp - One memory instruction each ---------------------===//
+//
+// LLVM has no predicated ld or st, and a branch around each would keep a thread
+// from having several in flight. So those are inline PTX, as are the shared
+// accesses that must stay volatile for ptxas not to join them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Instructions.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace tf;
+
+namespace {
+
+using Values = SmallVector<Value>;
+
+int wordsIn(int bytes) { return llvm::divideCeil(bytes * 8, kWordBits); }
+
+bool needsAssembly(const Instruction &access) {
+  return access.keepApart || !access.runs.is(1);
+}
+
+Values emitWords(Emitter &emitter, ArrayRef<Integer> words) {
+  Values values;
+  for (const Integer &word : words)
+    values.push_back(word.emit(emitter, kWordBits));
+  return values;
+}
+
+Type structOfWords(Emitter &emitter, int count) {
+  Type word = emitter.getI32Type();
+  return count == 1 ? word
+                    : LLVM::LLVMStructType::getLiteral(
+                          emitter.getContext(), SmallVector<Type>(count, word));
+}
+
+Values fieldsOf(Emitter &emitter, Value aggregate, int count) {
+  if (count == 1)
+    return {aggregate};
+  Values fields;
+  for (int64_t index = 0; index < count; ++index)
+    fields.push_back(LLVM::ExtractValueOp::create(emitter, aggregate, index));
+  return fields;
+}
+
+/// Operands 0 and up are the words. `data` is what a store writes, or what a
+/// load leaves in the threads that skip it.
+Values emitAssembly(Emitter &emitter, const Instruction &access, bool loads,
+                    Values data) {
+  int words = wordsIn(access.widthBytes);
+  bool shared =
+      cast<LLVM::LLVMPointerType>(access.pointer.getType()).getAddressSpace() ==
+      unsigned(NVVM::NVVMMemorySpace::Shared);
+  SmallVector<std::string> constraints(words, loads ? "=r" : "r"), registers;
+  for (int word = 0; word < words; ++word)
+    registers.push_back("$" + std::to_string(word));
+  Values operands = loads ? Values() : data;
+  operands.push_back(LLVM::PtrToIntOp::create(
+      emitter, emitter.getIntegerType(shared ? 32 : 64), access.pointer));
+  constraints.push_back(shared ? "r" : "l");
+
+  std::string text;
+  if (!access.runs.is(1)) {
+    text = llvm::formatv("@${0} ", words + 1);
+    operands.push_back(access.runs.emit(emitter, 1));
+    constraints.push_back("b");
+    for (int word = 0; loads && word < words; ++word) {
+      operands.push_back(data[word]);
+      constraints.push_back(std::to_string(word));
+    }
+  }
+  constraints.push_back("~{memory}");
+  std::string list = llvm::join(registers, ", "),
+              address = llvm::formatv("[${0}]", words);
+  if (words > 1)
+    list = "{" + list + "}";
+  text += llvm::formatv("{0}{1}.{2}.{3} {4}, {5};", loads ? "ld" : "st",
+                        access.keepApart ? ".volatile" : "",
+                        shared ? "shared" : "global",
+                        words > 1 ? "v" + std::to_string(words) + ".b32"
+                                  : "b" + std::to_string(access.widthBytes * 8),
+                        loads ? list : address, loads ? address : list);
+
+  auto assembly = LLVM::InlineAsmOp::create(
+      emitter, loads ? structOfWords(emitter, words) : Type(), operands,
+      emitter.getStringAttr(text),
+      emitter.getStringAttr(llvm::join(constraints, ",")),
+      /*has_side_effects=*/emitter.getUnitAttr(), /*is_align_stack=*/nullptr,
+      /*tail_call_kind=*/nullptr, /*asm_dialect=*/nullptr,
+      /*operand_attrs=*/nullptr);
+  return loads ? fieldsOf(emitter, assembly.getRes(), words) : Values();
+}
+
+Words loadPlain(Emitter &emitter, const Instruction &load) {
+  int words = wordsIn(load.widthBytes);
+  Type type = emitter.getIntegerType(std::min(load.widthBytes * 8, kWordBits));
+  Value loaded = LLVM::LoadOp::create(
+      emitter, words > 1 ? VectorType::get(words, type) : type, load.pointer,
+      load.widthBytes);
+  if (words > 1)
+    return splitVector(emitter, loaded);
+  if (type != emitter.getI32Type())
+    loaded = LLVM::ZExtOp::create(emitter, emitter.getI32Type(), loaded);
+  return {{emitter, loaded}};
+}
+
+struct MatrixAttributes {
+  NVVM::MMALayoutAttr layout;
+  NVVM::LdStMatrixShapeAttr shape;
+  NVVM::LdStMatrixEltTypeAttr element;
+
+  MatrixAttributes(MLIRContext *context, Opcode opcode)
+      : layout(NVVM::MMALayoutAttr::get(context, opcode == Opcode::Matrix
+                                                     ? NVVM::MMALayout::row
+                                                     : NVVM::MMALayout::col)),
+        shape(NVVM::LdStMatrixShapeAttr::get(context, /*m=*/8, /*n=*/8)),
+        element(NVVM::LdStMatrixEltTypeAttr::get(
+            context, NVVM::LdStMatrixEltType::B16)) {}
+};
+
+Values loadMatrices(Emitter &emitter, const Instruction &load) {
+  int count = wordsIn(load.widthBytes);
+  auto [layout, shape, element] =
+      MatrixAttributes(emitter.getContext(), load.opcode);
+  return fieldsOf(emitter,
+                  NVVM::LdMatrixOp::create(
+                      emitter, structOfWords(emitter, count), load.pointer,
+                      emitter.getI32IntegerAttr(count), layout, shape, element),
+                  count);
+}
+
+} // namespace
+
+Values tf::emitIf(Emitter &emitter, Integer condition, TypeRange types,
+                  function_ref<Values()> then,
+                  function_ref<Values()> otherwise) {
+  if (condition.is(1))
+    return then();
+  if (condition.is(0))
+    return otherwise ? otherwise() : Values();
+  auto branch = scf::IfOp::create(emitter, types, condition.value(),
+                                  /*addThenBlock=*/true,
+                                  /*addElseBlock=*/bool(otherwise));
+  OpBuilder::InsertionGuard guard(emitter);
+  emitter.setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(emitter, then());
+  if (otherwise) {
+    emitter.setInsertionPointToStart(branch.elseBlock());
+    scf::YieldOp::create(emitter, otherwise());
+  }
+  return branch.getResults();
+}
+
+Words tf::emitLoad(Emitter &emitter, const Instruction &load,
+                   function_ref<Words()> otherwise) {
+  if (load.opcode == Opcode::Plain && !needsAssembly(load))
+    return loadPlain(emitter, load);
+  Values loaded = load.runs.is(1) ? Values() : emitWords(emitter, otherwise());
+  if (load.opcode == Opcode::Plain)
+    loaded = emitAssembly(emitter, load, /*loads=*/true, loaded);
+  else
+    loaded = emitIf(
+        emitter, load.runs, ValueRange(loaded),
+        [&] { return loadMatrices(emitter, load); }, [&] { return loaded; });
+  Words words;
+  for (Value word : loaded)
+    words.emplace_back(emitter, word);
+  return words;
+}
+
+void tf::emitStore(Emitter &emitter, const Instruction &store,
+                   ArrayRef<Integer> words) {
+  if (store.opcode != Opcode::Plain) {
+    emitIf(emitter, store.runs, {}, [&] {
+      auto [layout, shape, element] =
+          MatrixAttributes(emitter.getContext(), store.opcode);
+      NVVM::StMatrixOp::create(emitter, store.pointer,
+                               emitWords(emitter, words), layout, shape,
+                               element);
+      return Values();
+    });
+  } else if (needsAssembly(store)) {
+    emitAssembly(emitter, store, /*loads=*/false, emitWords(emitter, words));
+  } else {
+    Value data = words.size() > 1
+                     ? joinVector(emitter, words)
+                     : words[0].emit(emitter, store.widthBytes * 8);
+    LLVM::StoreOp::create(emitter, data, store.pointer, store.widthBytes);
+  }
+}
+
+void tf::emitAsyncCopy(Emitter &emitter, const Instruction &copy, Value source,
+                       Integer sourceBytes) {
+  emitIf(emitter, copy.runs, {}, [&] {
+    NVVM::CpAsyncOp::create(
+        emitter, copy.pointer, source, copy.widthBytes,
+        copy.opcode == Opcode::AsyncBypassing ? NVVM::LoadCacheModifierKind::CG
+                                              : NVVM::LoadCacheModifierKind::CA,
+        sourceBytes.is(copy.widthBytes) ? Value()
+                                        : sourceBytes.emit(emitter, 32));
+    return Values();
+  });
+}

@@ -1,0 +1,38 @@
+//===- Instructions.h - One memory instruction each -----------------------===//
+
+#ifndef TF_LIB_CONVERSION_INSTRUCTIONS_H
+#define TF_LIB_CONVERSION_INSTRUCTIONS_H
+
+#include "Elements.h"
+#include "tf/Transfer/Plan.h"
+
+namespace tf {
+
+struct Instruction {
+  Opcode opcode;
+  int widthBytes;
+  mlir::Value pointer;
+  /// Whether this thread runs it.
+  Integer runs;
+  bool keepApart;
+};
+
+/// A thread that does not run it gets `otherwise`, which is read only then.
+Words emitLoad(Emitter &emitter, const Instruction &load,
+               llvm::function_ref<Words()> otherwise);
+void emitStore(Emitter &emitter, const Instruction &store,
+               llvm::ArrayRef<Integer> words);
+/// `copy.pointer` is the destination; the part of it past `sourceBytes` is
+/// zeroed.
+void emitAsyncCopy(Emitter &emitter, const Instruction &copy,
+                   mlir::Value source, Integer sourceBytes);
+
+/// An scf.if, unless the condition is a constant. A null `otherwise` is empty.
+llvm::SmallVector<mlir::Value> emitIf(
+    Emitter &emitter, Integer condition, mlir::TypeRange types,
+    llvm::function_ref<llvm::SmallVector<mlir::Value>()> then,
+    llvm::function_ref<llvm::SmallVector<mlir::Value>()> otherwise = nullptr);
+
+} // namespace tf
+
+#endif // TF_LIB_CONVERSION_INSTRUCTIONS_H
