@@ -153,6 +153,13 @@ Error tf::verifyTransfer(const Transfer &transfer, const Target &target) {
       (transfer.widthBytes && !llvm::isPowerOf2_32(transfer.widthBytes)))
     return makeError("the width, {0} B, is not a power of two",
                      transfer.widthBytes);
+  if (transfer.widthBytes && llvm::all_of(kRoles, [&](Role role) {
+        const Operand &operand = transfer.operand(role);
+        return !operand.inMemory() ||
+               transfer.widthBytes < operand.elementBits / 8;
+      }))
+    return makeError("the width, {0} B, is less than one element",
+                     transfer.widthBytes);
   if (Error error = verifyValid(transfer))
     return error;
   return verifySplit(transfer, target);
