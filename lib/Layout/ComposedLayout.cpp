@@ -91,7 +91,7 @@ public:
         blockMask(NextPowerOf2(swizzle.changedBits()) - 1) {}
 
   /// `end` is the extreme offset under the swizzle.
-  int64_t run(ArrayRef<Step> steps, int64_t end) {
+  int64_t run(ArrayRef<StrideStep> steps, int64_t end) {
     best = swizzle(end);
     limit = sign > 0 ? end | blockMask : end & ~blockMask;
     visit(steps, end);
@@ -99,7 +99,7 @@ public:
   }
 
 private:
-  void visit(ArrayRef<Step> steps, int64_t offset) {
+  void visit(ArrayRef<StrideStep> steps, int64_t offset) {
     if (steps.empty() || steps.back().stride == 0) {
       if (sign * swizzle(offset) > sign * best)
         best = swizzle(offset);

@@ -18,7 +18,7 @@ static int64_t firstHole(const ComposedLayout &layout) {
   if (layout.offset + layout.layout.offsetRange().first > 0)
     return 0;
   int64_t end = 1;
-  for (const Step &step : sortedSteps(layout.layout)) {
+  for (const StrideStep &step : sortedSteps(layout.layout)) {
     if (step.stride > end)
       break;
     end = step.reach() + 1;

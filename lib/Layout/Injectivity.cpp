@@ -20,7 +20,7 @@ struct Collision {
   int64_t first = 0, second = 0;
 
   /// Puts `difference` digits of `step` between the two.
-  Collision moved(const Step &step, int64_t difference) const {
+  Collision moved(const StrideStep &step, int64_t difference) const {
     Collision result = *this;
     int64_t distance = difference * step.indexStride;
     (distance > 0 ? result.first : result.second) += std::abs(distance);
@@ -31,7 +31,7 @@ struct Collision {
 /// Looks for differences of digits, not all zero, whose offsets cancel.
 class CollisionSearch {
 public:
-  std::optional<Collision> run(ArrayRef<Step> steps) {
+  std::optional<Collision> run(ArrayRef<StrideStep> steps) {
     for (auto [place, step] : enumerate(steps)) {
       if (step.stride == 0)
         return Collision().moved(step, 1);
@@ -45,8 +45,9 @@ public:
 
 private:
   /// A collision in which `top` is the greatest step whose digits differ.
-  std::optional<Collision> withTop(const Step &top, ArrayRef<Step> below) {
-    for (const Step &other : below) {
+  std::optional<Collision> withTop(const StrideStep &top,
+                                   ArrayRef<StrideStep> below) {
+    for (const StrideStep &other : below) {
       int64_t common = std::gcd(top.stride, other.stride);
       int64_t up = other.stride / common, down = top.stride / common;
       if (up < top.extent && down < other.extent)
@@ -57,8 +58,9 @@ private:
   }
 
   /// Differences, that of `top` at least `from`, that add up to `-excess`.
-  std::optional<Collision> cancel(const Step &top, ArrayRef<Step> below,
-                                  int64_t excess, int64_t from) {
+  std::optional<Collision> cancel(const StrideStep &top,
+                                  ArrayRef<StrideStep> below, int64_t excess,
+                                  int64_t from) {
     int64_t first =
         std::max(from, divideCeilSigned(-top.reachBelow - excess, top.stride));
     int64_t last = std::min(

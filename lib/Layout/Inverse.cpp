@@ -12,15 +12,15 @@ using namespace llvm;
 namespace tf {
 
 /// The steps of a static layout, if each starts past the one before.
-static Expected<SmallVector<Step, 8>> nestedSteps(const Layout &layout,
-                                                  StringRef wanted) {
+static Expected<SmallVector<StrideStep, 8>> nestedSteps(const Layout &layout,
+                                                        StringRef wanted) {
   if (!layout.isStatic())
     return makeError("{0} has no {1}: it has a run-time entry",
                      toString(layout), wanted);
-  SmallVector<Step, 8> steps = sortedSteps(layout);
-  erase_if(steps, [](const Step &step) { return step.stride == 0; });
+  SmallVector<StrideStep, 8> steps = sortedSteps(layout);
+  erase_if(steps, [](const StrideStep &step) { return step.stride == 0; });
   int64_t span = 1;
-  for (const Step &step : steps) {
+  for (const StrideStep &step : steps) {
     if (step.indexStride < 0)
       return makeError("{0} has no {1}: stride -{2} is negative",
                        toString(layout), wanted, step.stride);
@@ -52,7 +52,7 @@ Expected<Layout> complement(const Layout &layout, Entry size) {
     return steps.takeError();
   Leaves gaps;
   int64_t span = 1;
-  for (const Step &step : *steps) {
+  for (const StrideStep &step : *steps) {
     gaps.push_back({step.stride / span, span});
     span = step.extent * step.stride;
   }
@@ -67,7 +67,7 @@ Layout rightInverse(const Layout &layout) {
       [](const Leaf &leaf) { return leaf.extent.isStatic(); }));
   Leaves inverse;
   int64_t run = 1;
-  for (const Step &step : sortedSteps(known)) {
+  for (const StrideStep &step : sortedSteps(known)) {
     if (step.stride != run || step.indexStride < 0)
       continue;
     inverse.push_back({step.extent, step.indexStride});
@@ -87,7 +87,7 @@ Expected<Layout> leftInverse(const Layout &layout) {
   // Each step's digit takes all the offsets up to the next stride.
   Leaves inverse{{1, 0}};
   int64_t below = 1;
-  for (const Step &step : *steps) {
+  for (const StrideStep &step : *steps) {
     if (step.stride % below)
       return makeError("{0} has no left inverse: stride {1} does not divide "
                        "stride {2}",

@@ -14,7 +14,7 @@
 
 namespace tf {
 
-struct Step {
+struct StrideStep {
   int64_t extent;
   /// The magnitude of the leaf's stride.
   int64_t stride;
@@ -28,8 +28,8 @@ struct Step {
 
 /// The leaves of more than one element and of a static stride, least stride
 /// first. Requires a static shape.
-inline llvm::SmallVector<Step, 8> sortedSteps(const Layout &layout) {
-  llvm::SmallVector<Step, 8> steps;
+inline llvm::SmallVector<StrideStep, 8> sortedSteps(const Layout &layout) {
+  llvm::SmallVector<StrideStep, 8> steps;
   int64_t indexStride = 1;
   for (auto [extent, stride] : layout.leaves()) {
     if (extent.factor() > 1 && stride.isStatic())
@@ -37,7 +37,7 @@ inline llvm::SmallVector<Step, 8> sortedSteps(const Layout &layout) {
                        stride.factor() < 0 ? -indexStride : indexStride});
     indexStride *= extent.factor();
   }
-  llvm::sort(steps, [](const Step &left, const Step &right) {
+  llvm::sort(steps, [](const StrideStep &left, const StrideStep &right) {
     return std::pair(left.stride, left.indexStride) <
            std::pair(right.stride, right.indexStride);
   });

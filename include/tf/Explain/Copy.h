@@ -1,0 +1,46 @@
+//===- Copy.h - From a copy as users write it to a Transfer ---------------===//
+//
+// docs/tf-explain.md has the syntax of each field.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_EXPLAIN_COPY_H
+#define TF_EXPLAIN_COPY_H
+
+#include "tf/Explain/ElementType.h"
+#include "tf/Model/Result.h"
+#include "tf/Transfer/Transfer.h"
+
+namespace tf {
+
+/// The threads that share a copy whose split is open, unless it says.
+inline constexpr int kDefaultBlockThreads = 256;
+
+/// One field for each flag of tf-explain. An empty one is not given.
+struct CopyText {
+  std::string dtype, to, src, dst, threads, tiler, via, width, valid;
+  std::string swizzleUnit, operand;
+};
+
+struct Copy {
+  Transfer transfer;
+  ElementType sourceType, destinationType;
+  /// What the analysis cannot know: the place, names, notes and trip counts.
+  TransferResult facts;
+};
+
+struct CopyOptions {
+  /// What errors put before the name of a field.
+  llvm::StringRef fieldPrefix = "--";
+  /// Between two global tensors, give each repeat of the tiler its own block
+  /// even if one block could do them all.
+  bool wholeKernel = false;
+};
+
+/// Checks each field, and that the sides and the split fit one tile. The rest
+/// is for verifyTransfer.
+llvm::Expected<Copy> readCopy(const CopyText &text, CopyOptions options = {});
+
+} // namespace tf
+
+#endif // TF_EXPLAIN_COPY_H

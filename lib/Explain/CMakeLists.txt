@@ -1,0 +1,1 @@
+tf_add_library(TFExplain USES TFLayout TFModel TFTransfer)
