@@ -99,7 +99,8 @@ void Block::reset(int64_t index) {
     copyGroups.assign(threads, {});
   }
   instructions = 0;
-  distrustsShared = distrustsLocal = guessed = runsFree = false;
+  distrustsShared = distrustsLocal = guessed = false;
+  runsFree = !program.synchronizes;
   failure.reset();
 }
 

@@ -46,6 +46,7 @@ void Block::access(Warp &warp, const Op &op, LaneMask lanes, LaneMask unsure) {
   AccessTally &site = counter.tally.accesses[op.access];
   LaneMask addressing = lanes & access.addressLanes;
   LaneMask lost = warp.unknown(op, 0) & addressing;
+  site.ran = true;
   site.unknownPredicate |= unsure != 0;
   site.unknownAddress |= lost != 0;
   if (lost || unsure || access.operation >= Access::Other)
@@ -225,15 +226,14 @@ void Block::moveMatrices(Warp &warp, const Op &op, LaneMask lanes,
   const Access &access = program.accesses[op.access];
   bool loads = access.isLoad();
   LaneMask rows = lanes & access.addressLanes;
-  if (rows)
+  if (rows && !access.pieces)
     counter.count(op.access,
                   {loads ? Traffic::SharedLoad : Traffic::SharedStore,
                    SharedOperation::Matrix, access.widthBytes, rows, address});
   if (!launch.checked) {
     for (int row : EachLane{access.movesData && !loads ? rows : 0})
       forgetShared(address[row], access.widthBytes);
-    for (Reg result : llvm::ArrayRef(op.results)
-                          .take_front(access.movesData ? op.results.size() : 0))
+    for (Reg result : op.results)
       warp.registers.fill(result, 0, lanes, lanes);
     return;
   }

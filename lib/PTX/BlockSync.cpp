@@ -29,6 +29,8 @@ Block::Path::State Block::synchronize(Warp &warp, const Op &op,
     for (int lane : EachLane{launch.checked ? lanes : 0})
       waitForCopies(warp, op, lane);
     break;
+  case SyncOperation::Fence:
+    break;
   case SyncOperation::ProxyFence:
     if (launch.checked)
       hazards.fenceProxy(warp.index);

@@ -39,7 +39,8 @@ void Decoder::emitUnpack(llvm::ArrayRef<Reg> parts, Reg from, int partBits) {
   for (auto [index, part] : llvm::enumerate(parts))
     emitLanewise(
         part, from, Mode({Type::Bits, uint8_t(partBits)}, index * partBits),
-        [](const Mode &m, uint64_t a) { return a >> m.option & m.mask; });
+        [](const Mode &m, uint64_t a) { return a >> m.option & m.mask; },
+        Algebra::Extract);
 }
 
 static void decodeMov(Decoder &d) {

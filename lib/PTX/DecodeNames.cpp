@@ -9,6 +9,7 @@ using llvm::StringRef;
 /// Shared variables start here, so that address 0 is never valid. It is a
 /// multiple of every swizzle's period.
 constexpr int64_t kFirstSharedAddress = 1024;
+constexpr int64_t kDynamicAlignBytes = 16;
 
 Decoder::Symbol Decoder::lookUp(StringRef name) const {
   const Function &function = *frame->function;
@@ -63,7 +64,9 @@ int64_t Decoder::place(const Variable &variable) {
   int64_t &end = program.spaceBytes[size_t(space)];
   if (space == Space::Shared)
     end = end ? end + sharedGapBytes : kFirstSharedAddress;
-  int64_t address = llvm::alignTo(end, variable.alignBytes);
+  int64_t address =
+      llvm::alignTo(end, std::max(variable.alignBytes,
+                                  variable.sizeBytes ? 1 : kDynamicAlignBytes));
   end = address + variable.sizeBytes;
   if (end >
       (space == Space::Global ? int64_t(regionBase(1) / 4) : kMaxSpaceBytes))
@@ -73,12 +76,10 @@ int64_t Decoder::place(const Variable &variable) {
 }
 
 Reg Decoder::addressOf(const Variable &variable) {
-  if (variable.space == Space::Shared && !variable.sizeBytes) {
-    if (!dynamicShared)
-      dynamicSharedAddress = temporary();
-    if (!dynamicShared || variable.alignBytes > dynamicShared->alignBytes)
-      dynamicShared = &variable;
-    return dynamicSharedAddress;
+  if (variable.space == Space::Shared) {
+    auto [entry, isNew] =
+        sharedAddresses.try_emplace(&variable, program.registerCount);
+    return isNew ? temporary() : entry->second;
   }
   auto [entry, isNew] = frame->registers.try_emplace({&variable, -1});
   if (isNew)
@@ -88,9 +89,22 @@ Reg Decoder::addressOf(const Variable &variable) {
   return entry->second;
 }
 
-void Decoder::placeDynamicShared() {
-  if (dynamicShared)
-    program.constants.emplace_back(dynamicSharedAddress, place(*dynamicShared));
+/// As ptxas does: in the order of the text, and then all dynamic ones together.
+void Decoder::placeSharedVariables() {
+  auto variables = llvm::to_vector(llvm::make_first_range(sharedAddresses));
+  auto order = [](const Variable *variable) {
+    bool isDynamic = !variable->sizeBytes;
+    return std::tuple(isDynamic, isDynamic ? -variable->alignBytes : 0,
+                      variable->name.data());
+  };
+  llvm::sort(variables, [&](auto *a, auto *b) { return order(a) < order(b); });
+  std::optional<int64_t> dynamic;
+  for (const Variable *variable : variables) {
+    int64_t address = dynamic ? *dynamic : place(*variable);
+    if (!variable->sizeBytes)
+      dynamic = address;
+    program.constants.emplace_back(sharedAddresses[variable], address);
+  }
 }
 
 Reg Decoder::constant(uint64_t value) {

@@ -119,6 +119,8 @@ bool ptx::decodeSync(Decoder &d) {
   if (isHint(d)) {
     if (d.has("proxy") && d.has("async") && !d.has("global"))
       emitSync(d, SyncOperation::ProxyFence);
+    else if (d.mnemonic == "fence" || d.mnemonic == "membar")
+      emitSync(d, SyncOperation::Fence);
     d.ignorePrefixed({""});
   } else if (d.mnemonic == "bar" || d.mnemonic == "barrier") {
     decodeBarrier(d);

@@ -30,7 +30,7 @@ llvm::Expected<Program> Decoder::run() {
   guard = kTrue;
   guardNegated = false;
   emit(Op::Exit);
-  placeDynamicShared();
+  placeSharedVariables();
   if (failure)
     return program.errorAt(failure->first, Fault::Syntax, failure->second);
   if (llvm::Error error = buildBlocks(program, labels))

@@ -120,7 +120,7 @@ private:
   int64_t place(const Variable &variable);
   Reg addressOf(const Variable &variable);
   Reg readName(llvm::StringRef name);
-  void placeDynamicShared();
+  void placeSharedVariables();
 
   // DecodeControl.cpp
   bool decodeControl();
@@ -138,9 +138,8 @@ private:
   std::map<uint64_t, Reg> constants;
   llvm::DenseMap<const SpecialRegister *, Reg> specials;
   llvm::DenseMap<const Variable *, int64_t> placed;
-  /// The most strictly aligned `.extern .shared` name, and its address.
-  const Variable *dynamicShared = nullptr;
-  Reg dynamicSharedAddress = kZero;
+  /// Placed last, once all are known. Each register will hold an address.
+  llvm::DenseMap<const Variable *, Reg> sharedAddresses;
   Reg carry = kZero;
 
   Frame *frame = nullptr;

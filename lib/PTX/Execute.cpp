@@ -130,7 +130,8 @@ llvm::Expected<Execution> ptx::execute(llvm::StringRef ptx,
     return error;
 
   llvm::Expected<LaunchState> state = LaunchState::create(
-      *program, *target, launch.grid, launch.block, launch.dynamicSharedBytes);
+      *program, *target, launch.grid, launch.block,
+      kernel->cluster.value_or(Dim3()), launch.dynamicSharedBytes);
   if (!state)
     return state.takeError();
   state->checked = true;

@@ -19,7 +19,7 @@ static bool fitsIn(Dim3 shape, Dim3 largest) {
 }
 
 static llvm::Error checkShape(const Function &kernel, const Target &target,
-                              Dim3 grid, Dim3 block) {
+                              Dim3 grid, Dim3 block, Dim3 cluster) {
   int threads = target.maxThreadsPerBlock;
   if (!fitsIn(grid, kLargestGrid))
     return makeError("grid {0} is not between (1,1,1) and {1}", grid.str(),
@@ -33,10 +33,10 @@ static llvm::Error checkShape(const Function &kernel, const Target &target,
   if (kernel.largestBlock && block.count() > kernel.largestBlock->count())
     return makeError("kernel '{0}' allows {1} threads by its .maxntid, not {2}",
                      kernel.name, kernel.largestBlock->count(), block.count());
-  if (Dim3 cluster = kernel.cluster.value_or(Dim3());
-      grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)
-    return makeError("grid {0} is not a multiple of the kernel's cluster {1}",
-                     grid.str(), cluster.str());
+  if (!fitsIn(cluster, grid) || grid.x % cluster.x || grid.y % cluster.y ||
+      grid.z % cluster.z)
+    return makeError("grid {0} is not a multiple of cluster {1}", grid.str(),
+                     cluster.str());
   return llvm::Error::success();
 }
 
@@ -57,16 +57,17 @@ static llvm::Error checkSharedSize(const Program &program, const Target &target,
 
 llvm::Expected<LaunchState> LaunchState::create(const Program &program,
                                                 const Target &target, Dim3 grid,
-                                                Dim3 block,
+                                                Dim3 block, Dim3 cluster,
                                                 int64_t dynamicSharedBytes) {
-  if (llvm::Error error = checkShape(*program.kernel, target, grid, block))
+  if (llvm::Error error =
+          checkShape(*program.kernel, target, grid, block, cluster))
     return error;
   if (llvm::Error error = checkSharedSize(program, target, dynamicSharedBytes))
     return error;
   LaunchState state(program, target);
   state.grid = grid;
   state.block = block;
-  state.cluster = program.kernel->cluster.value_or(Dim3());
+  state.cluster = cluster;
   state.dynamicSharedBytes = dynamicSharedBytes;
   state.regions.resize(size_t(Space::Global) + 1);
   state.addSpace(Space::Param, "the parameters");
@@ -110,7 +111,18 @@ llvm::Expected<const Target &> ptx::chooseTarget(const Module &module,
     return *given;
   if (module.target.empty())
     return makeError("{0} has no .target", module.name);
-  return lookupTarget(module.target);
+  llvm::Expected<const Target &> named = lookupTarget(module.target);
+  if (named)
+    return named;
+  llvm::consumeError(named.takeError());
+  int architecture = 0;
+  module.target.drop_until(llvm::isDigit).consumeInteger(10, architecture);
+  const Target *nearest = &allTargets().front();
+  for (const Target &target : allTargets())
+    if (target.architecture <= architecture &&
+        target.architecture > nearest->architecture)
+      nearest = &target;
+  return *nearest;
 }
 
 std::string ptx::listParameters(const Function &kernel,

@@ -43,7 +43,7 @@ public:
   /// Fails if the target cannot launch this shape.
   static llvm::Expected<LaunchState> create(const Program &program,
                                             const Target &target, Dim3 grid,
-                                            Dim3 block,
+                                            Dim3 block, Dim3 cluster,
                                             int64_t dynamicSharedBytes);
   LaunchState(LaunchState &&) = default;
 
@@ -72,7 +72,8 @@ private:
   std::array<Storage, size_t(Space::Register)> storage;
 };
 
-/// `given`, or if it is null the target that the module names.
+/// `given`, or if it is null the target that the module names, or failing that
+/// the nearest older one.
 llvm::Expected<const Target &> chooseTarget(const Module &module,
                                             const Target *given);
 

@@ -82,6 +82,8 @@ enum class Algebra : uint8_t {
   Xor,
   /// Sources a, b and p give p ? a : b.
   Select,
+  /// The type's bits, from the bit that the option gives.
+  Extract,
   /// Floating point: in an explanation, its result counts as unknown.
   Real
 };
@@ -98,6 +100,8 @@ enum class SyncOperation : uint8_t {
   CommitGroup,
   /// [groups that may stay pending]
   WaitGroup,
+  /// Orders nothing by itself, but keeps the assembler from merging across it.
+  Fence,
   ProxyFence,
   /// [address, arrivals]
   MbarrierInit,
@@ -151,10 +155,14 @@ struct Access {
   struct Piece {
     int64_t shiftBytes;
     int widthBytes;
+    bool operator==(const Piece &) const = default;
   };
-  std::optional<llvm::SmallVector<Piece, 1>> pieces;
+  using Pieces = std::optional<llvm::SmallVector<Piece, 1>>;
+  Pieces pieces;
   /// How the assembler changes it, and why it might do otherwise; or empty.
   llvm::StringRef change, doubt;
+  /// Another instruction like it has the bytes next to its own.
+  bool hasNeighbour = false;
 
   bool isLoad() const { return operation <= LoadMatrix; }
   bool isBulk() const {
@@ -250,6 +258,9 @@ struct Program {
   std::vector<Access> accesses;
   std::vector<Origin> origins;
 
+  /// Cleared where slicing has removed what warps would wait for.
+  bool synchronizes = true;
+
   Reg registerCount = 0;
   /// From here on, registers hold no value from one basic block to the next.
   Reg firstTemporary = ~Reg{0};
@@ -295,6 +306,14 @@ llvm::Expected<Program> decode(const Module &module, const Function &kernel,
 
 /// Splits the ops into ordered blocks. `labels` has each label's op.
 llvm::Error buildBlocks(Program &program, llvm::ArrayRef<uint32_t> labels);
+
+/// Sets the pieces and doubts of the accesses that ptxas merges, narrows or
+/// drops. docs/ptx.md gives the rules.
+void modelAssembler(Program &program);
+
+/// Removes all that cannot reach an address, a predicate or a branch.
+/// `hasContents` says whether any global buffer's contents are known.
+void slice(Program &program, bool hasContents);
 
 /// The last step before running: renumbers registers densely, sharing those
 /// that live within one block, so that a warp's state stays in the cache.

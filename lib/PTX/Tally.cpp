@@ -34,7 +34,8 @@ static void mergeAccess(AccessTally &into, AccessTally &from) {
   }
   addTo(into.uncostedRequests, from.uncostedRequests);
   addTo(into.bulkBytes, from.bulkBytes);
-  into.sharedAddress = std::min(into.sharedAddress, from.sharedAddress);
+
+  into.ran |= from.ran;
   into.unknownAddress |= from.unknownAddress;
   into.unknownPredicate |= from.unknownPredicate;
   if (from.unknownBranch)
@@ -146,8 +147,7 @@ void Counter::cost(uint32_t access, const Request &request, Repeat &repeat) {
   bool isShared = !isGlobal(request.traffic);
   if (isShared) {
     repeat.counts = countShared(target, lanes, request.operation);
-    site.sharedAddress =
-        std::min(site.sharedAddress, request.address[firstLane(request.lanes)]);
+
   } else if (request.destination) {
     repeat.destination = *request.destination;
     repeat.counts = countBypassingCopy(

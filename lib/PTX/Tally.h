@@ -27,10 +27,8 @@ struct AccessTally {
   std::array<std::unique_ptr<SideTally>, 2> sides;
   /// Requests that are listed but not costed.
   int64_t uncostedRequests = 0, bulkBytes = 0;
-  /// Of shared memory: the lowest address seen.
-  uint64_t sharedAddress = ~uint64_t{0};
 
-  bool unknownAddress = false, unknownPredicate = false;
+  bool ran = false, unknownAddress = false, unknownPredicate = false;
   /// The origin of the first branch on unknown data that decides if it runs.
   std::optional<uint32_t> unknownBranch;
 };

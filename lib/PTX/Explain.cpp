@@ -1,0 +1,174 @@
+//===- Explain.cpp - Finds the kernel that the user means -----------------===//
+
+#include "ExplainKernel.h"
+#include "TritonCache.h"
+
+#include "tf/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace tf;
+using namespace tf::ptx;
+using llvm::Expected;
+using llvm::StringRef;
+
+namespace {
+
+/// A module, and the text that it points into.
+struct File {
+  std::unique_ptr<llvm::MemoryBuffer> text;
+  Module module;
+
+  /// Triton's names, unless they belong to another kernel than this one.
+  static Signature signatureOf(const Function &kernel,
+                               const std::optional<TritonVariant> &variant) {
+    bool fits =
+        variant && variant->parameters.size() <= kernel.parameters.size();
+    return fits ? Signature(variant->parameters) : Signature();
+  }
+};
+
+Expected<File> readFile(StringRef path) {
+  auto text = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!text)
+    return makeError("cannot read {0}: {1}", path, text.getError().message());
+  Expected<Module> module =
+      readModule((*text)->getBuffer(), (*text)->getBufferIdentifier());
+  if (!module)
+    return module.takeError();
+  return File{std::move(*text), std::move(*module)};
+}
+
+Expected<Explanation> explainFile(StringRef path, ExplainOptions options) {
+  Expected<File> file = readFile(path);
+  if (!file)
+    return file.takeError();
+  Expected<const Function &> kernel = file->module.findKernel(options.kernel);
+  if (!kernel)
+    return kernel.takeError();
+  std::optional<TritonVariant> variant = readTritonVariant(path);
+  if (variant) {
+    options.dynamicSharedBytes =
+        options.dynamicSharedBytes.value_or(variant->sharedBytes);
+    if (options.grid)
+      options.grid->x *= variant->blocksPerProgram;
+    if (!options.block && !kernel->requiredBlock)
+      options.block = kernel->largestBlock;
+  }
+  Expected<Explanation> explanation = explainKernel(
+      file->module, *kernel, File::signatureOf(*kernel, variant), options);
+  if (explanation && variant)
+    explanation->result.notes.push_back("Triton's " + variant->describe());
+  return explanation;
+}
+
+std::string listVariants(llvm::ArrayRef<TritonVariant> variants) {
+  std::string list;
+  for (const TritonVariant &variant : variants) {
+    list += "\n  " + variant.describe() + "\n   ";
+    for (const SourceParameter &parameter : variant.parameters)
+      list += " " + parameter.name +
+              (parameter.divisor > 1 ? "%" + std::to_string(parameter.divisor)
+                                     : "");
+  }
+  return list;
+}
+
+/// 0 if the variant refuses the arguments, 2 if Triton would pick it for them.
+int rateVariant(const TritonVariant &variant,
+                llvm::MutableArrayRef<ArgumentText> arguments) {
+  // Only the number of parameters matters here.
+  Function kernel{.parameters =
+                      std::vector<Variable>(variant.parameters.size())};
+  std::optional<MatchedArguments> matched = llvm::expectedToOptional(
+      matchArguments(kernel, variant.parameters, arguments));
+  return matched ? 1 + isFullySpecialized(variant, *matched) : 0;
+}
+
+Expected<std::string> chooseVariant(StringRef folder,
+                                    const ExplainOptions &options) {
+  Expected<std::vector<TritonVariant>> all = findTritonVariants(folder);
+  if (!all)
+    return all.takeError();
+  StringRef name = StringRef(options.kernel).trim(),
+            prefix = StringRef(options.variant).trim();
+  std::vector<TritonVariant> named, best;
+  llvm::copy_if(
+      *all, std::back_inserter(named), [&](const TritonVariant &variant) {
+        return (name.empty() || variant.name == name) &&
+               (StringRef(variant.folder).starts_with_insensitive(prefix) ||
+                StringRef(variant.hash).starts_with_insensitive(prefix));
+      });
+  if (named.empty())
+    return makeError(
+        "no variant in {0} has that --kernel and --variant; there are:{1}",
+        folder, listVariants(*all));
+  if (named.size() == 1)
+    return named[0].ptxPath;
+
+  Expected<std::vector<ArgumentText>> arguments =
+      parseArguments(options.arguments);
+  if (!arguments)
+    return arguments.takeError();
+  int bestRating = 0;
+  for (const TritonVariant &variant : named) {
+    int rating = rateVariant(variant, *arguments);
+    if (rating > bestRating)
+      best.clear();
+    if (bestRating = std::max(bestRating, rating); rating == bestRating)
+      best.push_back(variant);
+  }
+  if (best.size() == 1)
+    return best[0].ptxPath;
+  return makeError("{0} of the variants in {1} take these arguments; pick one "
+                   "with --kernel or "
+                   "--variant (n%16 means that n must be a multiple of 16):{2}",
+                   bestRating ? "several" : "none", folder, listVariants(best));
+}
+
+} // namespace
+
+Expected<Explanation> ptx::explainText(StringRef ptx, StringRef name,
+                                       const ExplainOptions &options) {
+  Expected<Module> module = readModule(ptx, name);
+  if (!module)
+    return module.takeError();
+  Expected<const Function &> kernel = module->findKernel(options.kernel);
+  if (!kernel)
+    return kernel.takeError();
+  return explainKernel(*module, *kernel, {}, options);
+}
+
+Expected<Explanation> ptx::explainPath(StringRef path,
+                                       const ExplainOptions &options) {
+  if (!llvm::sys::fs::is_directory(path)) {
+    if (!options.variant.empty())
+      return makeError(
+          "--variant picks from a Triton cache, but {0} is no folder", path);
+    return explainFile(path, options);
+  }
+  Expected<std::string> chosen = chooseVariant(path, options);
+  if (!chosen)
+    return chosen.takeError();
+  return explainFile(*chosen, options);
+}
+
+Expected<std::string> ptx::listKernels(StringRef path) {
+  if (llvm::sys::fs::is_directory(path)) {
+    Expected<std::vector<TritonVariant>> variants = findTritonVariants(path);
+    if (!variants)
+      return variants.takeError();
+    return "variants (n%16 means that n must be a multiple of 16):" +
+           listVariants(*variants) + "\n";
+  }
+  Expected<File> file = readFile(path);
+  if (!file)
+    return file.takeError();
+  std::optional<TritonVariant> variant = readTritonVariant(path);
+  std::string list;
+  for (const Function &kernel : file->module.functions)
+    if (kernel.isKernel)
+      list += kernel.name.str() + ":" +
+              listParameters(kernel, File::signatureOf(kernel, variant)) + "\n";
+  return list;
+}

@@ -1,0 +1,173 @@
+//===- ExplainKernel.cpp - Walks one kernel and reports on it -------------===//
+
+#include "ExplainKernel.h"
+
+#include "Sampling.h"
+#include "Summary.h"
+#include "tf/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <set>
+
+using namespace tf;
+using namespace tf::ptx;
+using llvm::Expected;
+using llvm::formatv;
+
+namespace {
+
+/// Where it is not given, all that is left, since nothing here is bounded by
+/// it.
+Expected<int64_t> chooseDynamicShared(const Program &program,
+                                      const Target &target,
+                                      const ExplainOptions &options) {
+  if (options.dynamicSharedBytes)
+    return *options.dynamicSharedBytes;
+  for (auto [reg, special] : program.specials)
+    if (special->name == "%dynamic_smem_size")
+      return makeError("kernel '{0}' reads %dynamic_smem_size; give it with "
+                       "--dynamic-shared",
+                       program.kernel->name);
+  const std::vector<PlacedVariable> &shared =
+      program.variablesIn(Space::Shared);
+  if (shared.empty() || shared.back().variable->sizeBytes)
+    return 0;
+  return std::max<int64_t>(target.sharedBytesPerBlock -
+                               (shared.back().address - shared.front().address),
+                           0);
+}
+
+Expected<LaunchState> prepareLaunch(const Program &program,
+                                    const ExplainOptions &options) {
+  const Function &kernel = *program.kernel;
+  if (!options.block && !kernel.requiredBlock)
+    return makeError(
+        "kernel '{0}' has no .reqntid; give its threads with --block=X[,Y,Z]",
+        kernel.name);
+  Expected<const Target &> target =
+      chooseTarget(*program.module, options.target);
+  if (!target)
+    return target.takeError();
+  Expected<int64_t> dynamicShared =
+      chooseDynamicShared(program, *target, options);
+  if (!dynamicShared)
+    return dynamicShared.takeError();
+  Expected<LaunchState> launch = LaunchState::create(
+      program, *target, *options.grid,
+      options.block ? *options.block : *kernel.requiredBlock,
+      options.cluster.value_or(kernel.cluster.value_or(Dim3())),
+      *dynamicShared);
+  if (launch) {
+    launch->instructionLimit = options.instructionLimit;
+    launch->keepsSharedPatterns = options.keepSharedPatterns;
+  }
+  return launch;
+}
+
+/// The mnemonics that the decoder did not know, before slicing removes them.
+std::set<llvm::StringRef> findOpaqueMnemonics(const Program &program) {
+  std::set<llvm::StringRef> mnemonics;
+  for (const Op &op : program.ops)
+    if (op.kind == Op::Opaque)
+      mnemonics.insert(
+          program.origins[op.origin].instruction->opcode.split('.').first);
+  return mnemonics;
+}
+
+void addNotes(const LaunchState &launch, const ExplainOptions &options,
+              const std::set<llvm::StringRef> &opaque,
+              std::vector<std::string> &notes) {
+  const Module &module = *launch.program.module;
+  notes.push_back(formatv("grid {0} of blocks {1}; each ptr is a buffer of its "
+                          "own, aligned to 256 B",
+                          launch.grid.str(), launch.block.str()));
+  if (!options.target && module.target != launch.target.name)
+    notes.push_back(formatv("the PTX is for {0}, which is counted as {1}",
+                            module.target, launch.target.name));
+  if (module.files.empty())
+    notes.emplace_back("the PTX has no line table, so locations are its own "
+                       "lines; compile with -lineinfo");
+  if (!opaque.empty())
+    notes.push_back(
+        formatv("not modelled, so their results count as unknown: {0}",
+                llvm::join(opaque, ", ")));
+  if (opaque.contains("wgmma") || opaque.contains("tcgen05"))
+    notes.emplace_back("what the tensor cores read from shared memory is in no "
+                       "figure, nor in the profiler's");
+  if (!options.cluster && !launch.program.kernel->cluster &&
+      llvm::any_of(launch.program.specials, [](auto &entry) {
+        return llvm::StringRef(entry.second->name).contains("cluster");
+      }))
+    notes.emplace_back(
+        "clusters are taken to be of one block; --cluster gives another shape");
+}
+
+Expected<Explanation> walk(const LaunchState &launch,
+                           const ExplainOptions &options) {
+  std::vector<WeightedBlock> sample;
+  if (!options.wholeGrid)
+    if (llvm::Error error = sampleIfLarge(launch).moveInto(sample))
+      return error;
+  int64_t count = sample.empty() ? launch.grid.count() : std::ssize(sample);
+  Expected<Tally> tally = runBlocks(
+      launch, count,
+      [&](int64_t i) { return sample.empty() ? WeightedBlock{i} : sample[i]; },
+      [&](int64_t done) {
+        if (options.progress)
+          options.progress(done, count);
+      });
+  if (!tally)
+    return tally.takeError();
+
+  std::vector<std::string> doubts;
+  if (!sample.empty())
+    doubts.push_back(formatv("{0} of {1} blocks were sampled, edges included "
+                             "(--whole-grid walks all)",
+                             count, launch.grid.count()));
+  for (auto [number, region] : llvm::enumerate(launch.regions))
+    if (tally->readRegions.contains(number) &&
+        tally->writtenRegions.contains(number))
+      doubts.push_back(formatv(
+          "the kernel writes to {0}, whose given contents are taken to stay",
+          region.name));
+  return summarize(launch, *tally, doubts);
+}
+
+} // namespace
+
+Expected<Explanation> ptx::explainKernel(const Module &module,
+                                         const Function &kernel,
+                                         Signature signature,
+                                         const ExplainOptions &options) {
+  Expected<std::vector<ArgumentText>> arguments =
+      parseArguments(options.arguments);
+  if (!arguments)
+    return makeError("{0}; the parameters of '{1}' are:{2}",
+                     llvm::toString(arguments.takeError()), kernel.name,
+                     listParameters(kernel, signature));
+  Expected<MatchedArguments> matched =
+      matchArguments(kernel, signature, *arguments);
+  if (!matched)
+    return matched.takeError();
+  if (!options.grid)
+    return makeError("the launch needs a grid: give --grid=X[,Y,Z]");
+
+  Expected<Program> program = decode(module, kernel);
+  if (!program)
+    return program.takeError();
+  std::set<llvm::StringRef> opaque = findOpaqueMnemonics(*program);
+  modelAssembler(*program);
+  slice(*program, hasContents(*arguments));
+  if (llvm::Error error = allocateRegisters(*program))
+    return error;
+
+  Expected<LaunchState> launch = prepareLaunch(*program, options);
+  if (!launch)
+    return launch.takeError();
+  if (llvm::Error error = bindArguments(*launch, signature, *matched))
+    return error;
+  Expected<Explanation> explanation = walk(*launch, options);
+  if (explanation)
+    addNotes(*launch, options, opaque, explanation->result.notes);
+  return explanation;
+}
