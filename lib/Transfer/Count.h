@@ -30,6 +30,7 @@ public:
   void bindDestination(const Binding &binding);
   /// Replaces `costliest`, if given, with any request that wastes more.
   SideFigures count(std::optional<SampleRequest> *costliest = nullptr) const;
+  SampleRequest request(const Access &access, int64_t warp) const;
 
 private:
   struct Class {
@@ -42,7 +43,6 @@ private:
   bool hasSourceSize(const Access &access) const;
   LaneAccess lanesOf(const OffsetTable &table, const Access &access,
                      int64_t warp) const;
-  SampleRequest request(const Access &access, int64_t warp) const;
 
   const Target &target;
   const Path &path;

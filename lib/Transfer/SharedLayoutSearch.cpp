@@ -1,0 +1,211 @@
+//===- SharedLayoutSearch.cpp - One shared layout for all its copies ------===//
+
+#include "tf/Transfer/SharedLayoutSearch.h"
+
+#include "Count.h"
+#include "DigitOrders.h"
+#include "SplitSearch.h"
+#include "tf/Model/Cost.h"
+#include "tf/Model/SwizzleSearch.h"
+#include "tf/Support/Error.h"
+
+using namespace tf;
+
+namespace {
+
+/// A swizzle is derived from at most this many requests of each use.
+constexpr int64_t kSampledRequests = 48;
+
+Swizzle onElements(const ByteSwizzle &swizzle, int elementBits) {
+  llvm::SmallVector<int64_t> bases;
+  for (int64_t bits = elementBits; bits < 8 << swizzle.bases.size(); bits *= 2)
+    bases.push_back((bits < 8 ? bits : swizzle(bits / 8) * 8) / elementBits);
+  return llvm::cantFail(Swizzle::fromBases(bases));
+}
+
+class LayoutSearch {
+public:
+  LayoutSearch(const MemoryTile &present, llvm::ArrayRef<SharedUse> uses,
+               const Target &target, const SharedLayoutOptions &options)
+      : present(present), uses(uses), target(target), options(options) {}
+
+  llvm::Expected<SharedLayoutChoice> run() {
+    consider(present);
+    if (best && options.keepWidths)
+      for (const Figures &figures : best->figures)
+        leastWidths.push_back(figures.widthBytes());
+    for (const MemoryTile &tile : options.preferred)
+      consider(tile);
+    if (!options.onlyPreferred && !isSettled())
+      explore();
+    if (!best)
+      return makeError("{0}", firstError);
+    return std::move(*best);
+  }
+
+private:
+  /// What the uses ask of the banks under one layout.
+  struct Demand {
+    std::vector<SharedRequest> requests;
+    int atomBytes = 0;
+  };
+
+  void explore() {
+    consider(tileOf(present.layout));
+    std::vector<Layout> dense = denseLayouts(present, uses, target);
+    if (!llvm::is_contained(dense, present.layout.layout))
+      swizzle(present.layout.layout);
+    for (const Layout &layout : dense)
+      swizzle(layout);
+    for (const Layout &layout :
+         llvm::ArrayRef(dense).take_front(present.layout.layout.rank()))
+      for (int bytes = target.bankBytes; bytes < target.wavefrontBytes();
+           bytes *= 2)
+        if (bytes * 8 >= present.elementBits && !isWideAndClear(0))
+          if (auto padded = padRows(layout, bytes * 8 / present.elementBits))
+            consider(tileOf({*padded}));
+  }
+
+  void swizzle(const Layout &layout) {
+    Demand demand;
+    if (isSettled() || !consider(tileOf({layout}), &demand))
+      return;
+    int narrowest = std::max<int>(target.bankBytes, present.elementBits / 8);
+    for (int atom = std::max(demand.atomBytes, narrowest); atom >= narrowest;
+         atom /= 2) {
+      ByteSwizzle found = searchSwizzle(target, demand.requests, atom);
+      std::optional<bool> isClear =
+          consider(tileOf({layout, onElements(found, present.elementBits)}));
+      if (isClear.value_or(false))
+        return;
+    }
+  }
+
+  MemoryTile tileOf(ComposedLayout layout) const {
+    return {std::move(layout), present.elementBits,
+            std::max<int64_t>(present.alignBytes, target.wavefrontBytes())};
+  }
+
+  bool isWideAndClear(int widthBytes) const {
+    return best && llvm::all_of(best->figures, [&](const Figures &figures) {
+             return !figures.wastedBytes(target) &&
+                    figures.widthBytes() >= widthBytes;
+           });
+  }
+  bool isSettled() const { return isWideAndClear(target.widestSharedBytes); }
+
+  llvm::Expected<Plan> planOn(const MemoryTile &tile, const SharedUse &use) {
+    llvm::Expected<Transfer> transfer = use.on(tile);
+    if (!transfer)
+      return transfer.takeError();
+    if (transfer->shard())
+      return planTransfer(*transfer, target);
+    llvm::Expected<FoundSplit> found = searchSplits(*transfer, target);
+    if (!found)
+      return found.takeError();
+    return std::move(found->plan);
+  }
+
+  void addDemand(const SharedUse &use, const Path &path, Demand &demand) const {
+    const SidePlan &side = path.sides[use.role];
+    demand.atomBytes = std::max<int>(
+        demand.atomBytes,
+        side.isMatrix() ? target.matrixRowBytes.value : side.widthBytes());
+    if (!use.transfer.shard())
+      return;
+    SideCounter counter(target, path, use.role);
+    int64_t warps = path.geometry.warps();
+    int64_t count = warps * std::ssize(side.accesses);
+    // An odd step meets every residue of the powers of two in the layouts.
+    int64_t step = count / kSampledRequests | 1;
+    for (int64_t index = 0; index < count; index += step) {
+      const Access &access = side.accesses[index / warps];
+      if (access.wider.size)
+        continue;
+      SampleRequest sample = counter.request(access, index % warps);
+      demand.requests.push_back(
+          {sample.access, sample.operation,
+           llvm::SaturatingMultiply<uint32_t>(
+               std::min<int64_t>(use.times, UINT32_MAX), step)});
+    }
+  }
+
+  /// Whether the tile is free of conflicts; nothing if some use cannot have it.
+  std::optional<bool> consider(const MemoryTile &tile,
+                               Demand *demand = nullptr) {
+    for (const auto &[known, outcome] : tried)
+      if (!demand && known.layout == tile.layout &&
+          known.alignBytes == tile.alignBytes)
+        return outcome;
+    std::optional<bool> &outcome =
+        tried.emplace_back(tile, std::nullopt).second;
+    SharedLayoutChoice choice{tile};
+    bool keepsWidths = true;
+    for (auto [index, use] : llvm::enumerate(uses)) {
+      llvm::Expected<Plan> plan = planOn(tile, use);
+      if (!plan) {
+        std::string message = llvm::toString(plan.takeError());
+        if (firstError.empty())
+          firstError = message;
+        return std::nullopt;
+      }
+      const Path &widest = plan->paths.front();
+      const Figures &figures =
+          choice.figures.emplace_back(countNominal(target, widest));
+      choice.cost += double(costOf(figures)) * double(use.times);
+      keepsWidths &=
+          leastWidths.empty() || figures.widthBytes() >= leastWidths[index];
+      if (demand)
+        addDemand(use, widest, *demand);
+    }
+    if (!keepsWidths)
+      return std::nullopt;
+    outcome = choice.isConflictFree();
+    if ((!best || choice.cost < best->cost) &&
+        (tried.size() == 1 ||
+         footprintBytes(tile) <= (options.maxBytes
+                                      ? options.maxBytes
+                                      : target.sharedBytesPerBlock.value)))
+      best = std::move(choice);
+    return outcome;
+  }
+
+  const MemoryTile &present;
+  llvm::ArrayRef<SharedUse> uses;
+  const Target &target;
+  const SharedLayoutOptions &options;
+  llvm::SmallVector<int> leastWidths;
+  std::vector<std::pair<MemoryTile, std::optional<bool>>> tried;
+  std::optional<SharedLayoutChoice> best;
+  std::string firstError;
+};
+
+} // namespace
+
+llvm::Expected<Transfer> SharedUse::on(const MemoryTile &tile) const {
+  llvm::Expected<MemoryTile> seen = view ? view(tile) : tile;
+  if (!seen)
+    return seen.takeError();
+  Transfer result = transfer;
+  result.operand(role).layout = std::move(seen->layout);
+  result.operand(role).alignBytes = seen->alignBytes;
+  return result;
+}
+
+bool SharedLayoutChoice::isConflictFree() const {
+  return llvm::all_of(figures, [](const Figures &each) {
+    return each.conflictFactor() <= Ratio{1, 1};
+  });
+}
+
+int64_t tf::footprintBytes(const MemoryTile &tile) {
+  return llvm::divideCeilSigned(
+      (tile.layout.offsetRange().second + 1) * tile.elementBits, 8);
+}
+
+llvm::Expected<SharedLayoutChoice>
+tf::searchSharedLayout(const MemoryTile &present,
+                       llvm::ArrayRef<SharedUse> uses, const Target &target,
+                       const SharedLayoutOptions &options) {
+  return LayoutSearch(present, uses, target, options).run();
+}
