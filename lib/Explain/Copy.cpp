@@ -4,6 +4,7 @@
 
 #include "Side.h"
 #include "Tile.h"
+#include "tf/Layout/Algebra.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
 
@@ -42,8 +43,8 @@ public:
   Expected<Copy> read() {
     for (auto step : {&CopyReader::readContext, &CopyReader::readSides,
                       &CopyReader::readThreads, &CopyReader::readTiler,
-                      &CopyReader::placeOnTile, &CopyReader::readInstruction,
-                      &CopyReader::readValid})
+                      &CopyReader::readInstruction, &CopyReader::readValid,
+                      &CopyReader::placeOnTile})
       if (Error error = (this->*step)())
         return error;
     describe();
@@ -112,9 +113,10 @@ private:
     for (Side *side : {&source, &destination})
       if (side->operand.inMemory())
         memories.push_back(side);
-    if (memories.empty())
-      return makeError(
-          "both sides are registers; one must be global or shared");
+    if (memories.empty() && !(source.split && destination.split))
+      return makeError("each register side needs its thread-value layout");
+    transfer.asynchronous = source.operand.space == Space::Global &&
+                            destination.operand.space == Space::Shared;
     split = source.split ? source.split : destination.split;
     return Error::success();
   }
@@ -141,10 +143,42 @@ private:
     return Error::success();
   }
 
+  /// With no side in memory, the tile is the least that all tilers divide, or
+  /// else one mode. `tiler` is that of each side with none of its own.
+  Error placeRegisters(const std::vector<Layout> &tiler) {
+    Shape &tile = transfer.shape;
+    auto cover = [&](ArrayRef<int64_t> extents) {
+      tile.resize(std::max(tile.size(), extents.size()), 1);
+      for (auto [extent, step] : zip(tile, extents))
+        if (step > 0)
+          extent = sizeOf({extent / std::gcd(extent, step), step});
+    };
+    for (Side *side : {&source, &destination}) {
+      if (side->split->shard.tiler.empty() && !tiler.empty())
+        side->split->setTiler(tiler);
+      cover(side->split->shard.tiler);
+    }
+    if (!tiler.empty())
+      cover(Layout::tuple(tiler).shape());
+    if (const ComposedLayout &held = source.split->shard.threadValue; tile.empty())
+      tile = {held.isStatic() ? held.offsetRange().second + 1 : 1};
+    for (Side *side : {&source, &destination}) {
+      ShardLayout &shard = side->operand.shard;
+      if (Error error = side->split->fitTo(tile).moveInto(shard))
+        return error;
+      if (Error error = shard.verify(tile))
+        return error;
+    }
+    transfer.blockThreads = int(source.operand.shard.threads());
+    return Error::success();
+  }
+
   Error readTiler() {
     std::vector<Layout> modes;
     if (Error error = parseField("tiler", text.tiler, parseTiler, modes))
       return error;
+    if (memories.empty())
+      return placeRegisters(modes);
     if (modes.empty())
       return Error::success();
     if (!split)
@@ -173,10 +207,46 @@ private:
                 kMaxBlockElements);
   }
 
+  /// Sets a ragged edge aside, since a block mode cannot be masked.
+  Error cutToWholeTilers(const ShardLayout &shard) {
+    Shape extents = transfer.shape, covered;
+    // Valid extents that do not suit the tile are for verifyTransfer to report.
+    if (!transfer.valid.empty() && transfer.valid.size() != extents.size())
+      return Error::success();
+    for (auto [extent, valid] : zip(extents, transfer.valid))
+      if (std::exchange(extent, valid.factor()) < valid.factor())
+        return Error::success();
+    std::vector<Layout> modes;
+    for (auto [extent, step] : zip(extents, shard.tiler)) {
+      covered.push_back(extent > step ? extent / step * step : extent);
+      modes.emplace_back(covered.back(), 1);
+    }
+    if (covered == transfer.shape)
+      return Error::success();
+    copy.ragged = transfer;
+    copy.ragged->split = shard;
+    copy.ragged->valid.assign(extents.begin(), extents.end());
+    copy.ragged->blockThreads = int(shard.threads());
+    transfer.shape = covered;
+    transfer.valid.clear();
+    source.notes.push_back(formatv("the figures leave out the edge of the {0} "
+                                   "tensors that whole tilers do not cover",
+                                   shapeToString(extents)));
+    for (Role role : kRoles) {
+      Layout &layout = transfer.operand(role).layout.layout;
+      if (Error error = composeModes(layout, modes).moveInto(layout))
+        return error;
+    }
+    return Error::success();
+  }
+
   Error placeSplit() {
     Expected<ShardLayout> shard = split->fitTo(transfer.shape);
     if (shard && spreads(*shard)) {
       source.notes.emplace_back("each repeat of the tiler is one block's");
+      if (Error error =
+              shard->view ? Error::success() : cutToWholeTilers(*shard))
+        return error;
       shard = spreadOverBlocks(*shard, transfer.shape);
     }
     if (!shard)
@@ -195,16 +265,17 @@ private:
   }
 
   Error placeOnTile() {
-    if (Error error = cutToTile(memories, split ? &*split : nullptr)
-                          .moveInto(transfer.shape))
-      return error;
+    if (!memories.empty())
+      if (Error error = cutToTile(memories, split ? &*split : nullptr)
+                            .moveInto(transfer.shape))
+        return error;
     transfer.source = source.operand;
     transfer.source.elementBits = copy.sourceType.bits;
     transfer.destination = destination.operand;
     transfer.destination.elementBits = copy.destinationType.bits;
     transfer.converts = copy.sourceType != copy.destinationType;
-    transfer.asynchronous = source.operand.space == Space::Global &&
-                            destination.operand.space == Space::Shared;
+    if (memories.empty())
+      return Error::success();
     if (split)
       return placeSplit();
     source.notes.push_back(formatv("the split is open, over a block of {0} "

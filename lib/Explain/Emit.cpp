@@ -3,10 +3,13 @@
 #include "tf/Explain/Emit.h"
 
 #include "tf/Layout/Notation.h"
+#include "tf/Layout/Views.h"
 #include "tf/Support/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <numeric>
 
 using namespace llvm;
 
@@ -34,32 +37,39 @@ namespace {
 class KernelWriter {
 public:
   explicit KernelWriter(const Copy &copy)
-      : copy(copy), transfer(copy.transfer) {}
+      : copy(copy), transfer(copy.ragged ? *copy.ragged : copy.transfer),
+        blocks(transfer.shard() ? transfer.shard()->blocks() : 1) {
+    for (Role role : kRoles)
+      transfer.operand(role) = withoutNegativeOffsets(transfer.operand(role));
+    for (Entry extent : transfer.valid)
+      validExtents.push_back(toString(extent));
+  }
 
-  std::string write(const Target &target) {
+  Expected<std::string> write(const Target &target) {
     declare("src", transfer.source, copy.sourceType);
     declare("dst", transfer.destination, copy.destinationType);
-    if (!transfer.source.inMemory())
+    if (!transfer.source.inMemory() && !transfer.destination.inMemory())
+      exchange();
+    else if (!transfer.source.inMemory())
       store();
     else if (!transfer.destination.inMemory())
       load();
-    else
+    else if (!copy.ragged)
       copyBetweenMemories();
-    const ShardLayout *shard = transfer.shard();
-    return formatv(R"(// {0}.
-
-{1}
-gpu.module @kernels [#nvvm.target<chip = "{2}">] {{
-  gpu.func @copy({3}) kernel
-      attributes {{known_block_size = array<i32: {4}, 1, 1>,
-                  known_grid_size = array<i32: {5}, 1, 1>} {{
-{6}    gpu.return
+    else if (Error error = copyByWindows())
+      return error;
+    return formatv(R"({0}
+gpu.module @kernels [#nvvm.target<chip = "{1}">] {{
+  gpu.func @copy({2}) kernel
+      attributes {{known_block_size = array<i32: {3}, 1, 1>,
+                  known_grid_size = array<i32: {4}, 1, 1>} {{
+{5}    gpu.return
   }
 }
 )",
-                   copy.facts.description, aliases, target.name,
-                   join(arguments, ","), transfer.blockThreads,
-                   shard ? shard->blocks() : 1, body);
+                   aliases, target.name, join(arguments, ","),
+                   transfer.blockThreads, blocks, body)
+        .str();
   }
 
 private:
@@ -88,8 +98,8 @@ private:
          entries.empty() ? "" : " (" + join(entries, ", ") + ")", buffer);
   }
 
-  void declare(StringRef name, const Operand &given, ElementType type) {
-    Operand operand = withoutNegativeOffsets(given);
+  void addAlias(StringRef name, const Operand &operand, const Shape &shape,
+                ElementType type) {
     std::string placement =
         operand.inMemory()
             ? formatv("#tf.layout<{0}>, align = {1}", toString(operand.layout),
@@ -97,8 +107,12 @@ private:
                   .str()
             : "#tf.shard<" + toString(operand.shard) + ">";
     aliases += formatv("!{0} = !tf.tile<{1}x{2}, {3}, {4}>\n", name,
-                       shapeToString(transfer.shape), type.irName,
+                       shapeToString(shape), type.irName,
                        spaceName(operand.space), placement);
+  }
+
+  void declare(StringRef name, const Operand &operand, ElementType type) {
+    addAlias(name, operand, transfer.shape, type);
     if (operand.space == Space::Global)
       declareGlobal(name, operand, type.irName);
     else if (operand.space == Space::Shared)
@@ -113,43 +127,71 @@ private:
       text += formatv(R"( via("{0}"))", viaName(transfer.via));
     if (transfer.widthBytes)
       text += formatv(" width({0})", transfer.widthBytes);
-    auto extents =
-        map_range(transfer.valid, [](Entry entry) { return toString(entry); });
-    if (!transfer.valid.empty())
-      text += " valid [" + join(extents, ", ") + "]";
+    if (!validExtents.empty())
+      text += " valid [" + join(validExtents, ", ") + "]";
     return text;
   }
 
-  std::string vectorOf(const Twine &element) const {
-    return formatv("vector<{0}x{1}>", transfer.shard()->values(transfer.shape),
-                   element);
+  std::string vectorOf(Role role, const Twine &element) const {
+    return formatv("vector<{0}x{1}>",
+                   transfer.operand(role).shard.values(transfer.shape), element);
+  }
+
+  /// A thread's vector, whose integers have no sign.
+  std::string valuesOf(Role role, ElementType type) const {
+    return vectorOf(role, type.irName.ltrim('u'));
   }
 
   /// Reinterprets `value`, and returns the name of the result.
-  StringRef bitcast(StringRef value, StringRef from, StringRef to) {
+  std::string bitcast(StringRef value, StringRef from, StringRef to) {
     if (from == to)
-      return value;
-    line("%cast = vector.bitcast {0} : {1} to {2}", value, from, to);
-    return "%cast";
+      return value.str();
+    line("{0}_cast = vector.bitcast {0} : {1} to {2}", value, from, to);
+    return value.str() + "_cast";
+  }
+
+  std::string sourceBits() const {
+    return vectorOf(Role::Source, "i" + Twine(copy.sourceType.bits));
+  }
+
+  void makeSourceFromBits() {
+    std::string values = valuesOf(Role::Source, copy.sourceType);
+    line("%src = tf.from_vector {0} : {1} -> !src",
+         bitcast("%bits", sourceBits(), values), values);
   }
 
   void store() {
-    std::string bits = vectorOf("i" + Twine(copy.sourceType.bits));
-    std::string values = vectorOf(copy.sourceType.irName);
-    line("%bits = arith.constant dense<1> : {0}", bits);
-    line("%src = tf.from_vector {0} : {1} -> !src",
-         bitcast("%bits", bits, values), values);
+    line("%bits = arith.constant dense<1> : {0}", sourceBits());
+    makeSourceFromBits();
     line("tf.store %src to %dst{0} : !src, !dst", clauses());
   }
 
   void load() {
-    std::string word = "i" + itostr(copy.destinationType.bits);
-    std::string values = vectorOf(copy.destinationType.irName);
     line("%dst = tf.load %src{0} : !src -> !dst", clauses());
+    useDestination();
+  }
+
+  void exchange() {
+    std::string indices = vectorOf(Role::Source, "index");
+    line("// The values differ by thread, so that no move folds away.");
+    line("%id = gpu.thread_id x");
+    line("%ids = vector.broadcast %id : index to {0}", indices);
+    line("%steps = vector.step : {0}", indices);
+    line("%sums = arith.addi %ids, %steps : {0}", indices);
+    line("%bits = arith.index_cast %sums : {0} to {1}", indices, sourceBits());
+    makeSourceFromBits();
+    line("%dst = tf.convert_layout %src : !src -> !dst");
+    useDestination();
+  }
+
+  void useDestination() {
+    std::string word = "i" + itostr(copy.destinationType.bits);
+    std::string values = valuesOf(Role::Destination, copy.destinationType),
+                words = vectorOf(Role::Destination, word);
     line("// Every value goes into one stored word, so that no load is dead.");
     line("%values = tf.to_vector %dst : !dst -> {0}", values);
     line("%folded = vector.reduction <xor>, {0} : {1} into {2}",
-         bitcast("%values", values, vectorOf(word)), vectorOf(word), word);
+         bitcast("%values", values, words), words, word);
     bool widens = word != "i64";
     if (widens)
       line("%word = arith.extui %folded : {0} to i64", word);
@@ -169,8 +211,69 @@ private:
     line("tf.async_wait pending 0");
   }
 
+  /// Sets %atN, this block's window along mode N, and what exists of it.
+  void locateAlong(size_t mode, int64_t step) {
+    int64_t extent = transfer.valid[mode].factor();
+    int64_t count = divideCeil(extent, step);
+    blocks *= count;
+    line("%count{0} = arith.constant {1} : index", mode, count);
+    line("%at{0} = arith.remui %block{0}, %count{0} : index", mode);
+    if (mode + 1 < transfer.shape.size())
+      line("%block{1} = arith.divui %block{0}, %count{0} : index", mode,
+           mode + 1);
+    validExtents[mode] = itostr(std::min(extent, step));
+    if (count == 1 || extent % step == 0)
+      return;
+    // Counting in their common divisor keeps the edge's accesses wide.
+    int64_t unit = std::gcd(extent, step);
+    line("%step{0} = arith.constant {1} : index", mode, step / unit);
+    line("%extent{0} = arith.constant {1} : index", mode, extent / unit);
+    line("%start{0} = arith.muli %at{0}, %step{0} : index", mode);
+    line("%left{0} = arith.subi %extent{0}, %start{0} : index", mode);
+    line("%valid{0} = arith.minui %left{0}, %step{0} : index", mode);
+    validExtents[mode] = formatv("%valid{0} * {1}", mode, unit);
+  }
+
+  Error addWindow(StringRef name, Operand operand, ElementType type,
+                  const Shape &tiler) {
+    SmallVector<WindowRange> ranges;
+    SmallVector<std::string> starts, extents;
+    for (auto [mode, step] : enumerate(tiler)) {
+      ranges.push_back({.step = step, .extent = step});
+      starts.push_back(formatv("%at{0}", mode));
+      extents.push_back(itostr(step));
+    }
+    Expected<View> view = windowView(
+        {operand.layout, operand.elementBits, operand.alignBytes}, ranges);
+    if (!view)
+      return view.takeError();
+    operand.layout = view->tile.layout;
+    operand.alignBytes = view->tile.alignBytes;
+    addAlias(name.str() + "_part", operand, tiler, type);
+    line("%{0}_part = tf.window %{0}[{1}] [{2}] : !{0}", name,
+         join(starts, ", "), join(extents, ", "));
+    return Error::success();
+  }
+
+  /// Gives each block one tiler's window of the tensors, masked at their edge.
+  Error copyByWindows() {
+    Shape tiler = std::exchange(transfer.split->tiler, {});
+    line("%block0 = gpu.block_id x");
+    for (auto [mode, step] : enumerate(tiler))
+      locateAlong(mode, step);
+    if (Error error = addWindow("src", transfer.source, copy.sourceType, tiler))
+      return error;
+    if (Error error =
+            addWindow("dst", transfer.destination, copy.destinationType, tiler))
+      return error;
+    line("tf.copy %src_part to %dst_part{0} : !src_part, !dst_part", clauses());
+    return Error::success();
+  }
+
   const Copy &copy;
-  const Transfer &transfer;
+  Transfer transfer;
+  int64_t blocks;
+  SmallVector<std::string> validExtents;
   std::string aliases, body;
   SmallVector<std::string> arguments;
 };

@@ -241,8 +241,9 @@ TEST(Copy, SpreadsAHugeTensorOverBlocks) {
                                  .dst = "global (8192,8190):(8190,1)",
                                  .threads = "(256,4):(4,1)",
                                  .tiler = "32x32"}));
-  EXPECT_EQ(copy.transfer.split->blocks(), 256 * 256);
-  EXPECT_EQ(copy.facts.executionsPerLaunch, 256 * 256);
+  EXPECT_EQ(copy.transfer.split->blocks(), 256 * 255);
+  EXPECT_EQ(copy.ragged->shape, Shape({8192, 8190}));
+  EXPECT_EQ(copy.facts.executionsPerLaunch, 256 * 255);
 }
 
 } // namespace

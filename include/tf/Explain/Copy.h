@@ -24,6 +24,10 @@ struct CopyText {
 
 struct Copy {
   Transfer transfer;
+  /// Set where blocks share two global tensors that their tiler does not
+  /// divide: the whole copy, with the valid extents and one block's split.
+  /// `transfer` is then the part that whole tilers cover.
+  std::optional<Transfer> ragged;
   ElementType sourceType, destinationType;
   /// What the analysis cannot know: the place, names, notes and trip counts.
   TransferResult facts;
