@@ -17,6 +17,8 @@ using namespace tf::runtime::driver;
 namespace {
 
 constexpr double kGraphMicroseconds = 5000;
+/// An idle GPU needs a while to raise its clocks.
+constexpr double kWarmUpMicroseconds = 20000;
 constexpr double kFewestLaunches = 3;
 constexpr double kMostLaunches = 50;
 
@@ -137,14 +139,16 @@ Status Kernel::replay(std::span<const Argument> arguments,
     }));
 
   std::vector<double> microseconds;
-  for (int i = 0; i < options.replays; ++i) {
+  for (double spent = 0; std::ssize(microseconds) < options.replays;) {
     float milliseconds = 0;
     RETURN_IF_FAILED(kEventRecord(start.get(), queue));
     RETURN_IF_FAILED(kGraphLaunch(executable.get(), queue));
     RETURN_IF_FAILED(kEventRecord(stop.get(), queue));
     RETURN_IF_FAILED(kStreamSynchronize(queue));
     RETURN_IF_FAILED(kEventElapsed(&milliseconds, start.get(), stop.get()));
-    microseconds.push_back(1000.0 * milliseconds / options.launches);
+    if (spent >= kWarmUpMicroseconds)
+      microseconds.push_back(1000.0 * milliseconds / options.launches);
+    spent += std::max(1.0, 1000.0 * milliseconds);
   }
   std::sort(microseconds.begin(), microseconds.end());
   timing = {microseconds[microseconds.size() / 2], microseconds.front(),

@@ -122,13 +122,13 @@ def judge(record: Record, counters: dict[Counter, int]) -> Iterator[tuple[str, b
         yield "exact figures" if exact else "bounds", holds
 
 
-def compare(tf_run: list[str], output: Path | None) -> bool:
+def compare(tf_run: list[str], sanitizers: list[str], output: Path | None) -> bool:
     """Prints one line for each check, and returns whether all pass."""
     verified = records_of(run([*tf_run, "--verify"]).stdout)
     if not verified:
         raise ToolError("tf-run ran no kernel")
     checks = {"kernels verified": [record["ok"] for record in verified]}
-    for tool in ("memcheck", "racecheck"):
+    for tool in sanitizers:
         checks[f"{tool} runs clean"] = [sanitize(tf_run, tool)]
     profiled = profile(tf_run)
     for record, counters in profiled:
@@ -148,6 +148,7 @@ def main() -> int:
     built = Path(__file__).resolve().parent.parent / "build/bin/tf-run"
     parser.add_argument("--tf-run", default=str(built), help="by default, the one in build/")
     parser.add_argument("--output", type=Path, help="save each kernel's report and counters")
+    parser.add_argument("--no-sanitizer", action="store_true", help="it is slow on a large grid")
     options, passed_on = parser.parse_known_args()
     files = [
         str(file)
@@ -157,8 +158,9 @@ def main() -> int:
     if not files:
         parser.error("there is no .mlir file")
     tf_run = [options.tf_run, "--device=gpu", "--once", "--format=json", *passed_on, *files]
+    sanitizers = [] if options.no_sanitizer else ["memcheck", "racecheck"]
     try:
-        return 0 if compare(tf_run, options.output) else 2
+        return 0 if compare(tf_run, sanitizers, options.output) else 2
     except (ToolError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

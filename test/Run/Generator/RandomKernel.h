@@ -1,0 +1,27 @@
+//===- RandomKernel.h - Random kernels of copies, as IR -------------------===//
+//
+// A kernel passes one tile from a global buffer to another, through up to three
+// stops in shared memory and registers. Its first argument, arg0, must be 1: it
+// makes strides that the compiler cannot know.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_TEST_RUN_GENERATOR_RANDOMKERNEL_H
+#define TF_TEST_RUN_GENERATOR_RANDOMKERNEL_H
+
+#include "tf/Target/Target.h"
+
+namespace tf::test {
+
+/// A file with one kernel, named `name`. With no target, the seed picks one.
+std::string randomKernel(uint64_t seed, llvm::StringRef name,
+                         const Target *target = nullptr);
+
+/// Each thread copies `run` consecutive floats through its registers, between
+/// buffers aligned to `alignBytes`. Runs start 16 B apart or more.
+std::string kernelOfRuns(int run, int alignBytes, llvm::StringRef name,
+                         const Target &target);
+
+} // namespace tf::test
+
+#endif // TF_TEST_RUN_GENERATOR_RANDOMKERNEL_H

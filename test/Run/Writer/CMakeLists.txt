@@ -1,0 +1,1 @@
+tf_add_program(tf-random-kernels USES TFRandomKernels TFSupport)
