@@ -48,7 +48,9 @@ llvm::Expected<Transfer> tf::transferOf(TransferOpInterface op) {
   CopyDescription copy = op.describeTransfer();
   Transfer transfer;
   transfer.shape.assign(copy.shape);
-  transfer.valid.assign(copy.valid.begin(), copy.valid.end());
+  for (int64_t valid : copy.valid)
+    transfer.valid.push_back(valid < 0 ? Entry::runTime(-valid) : valid);
+  transfer.fillsWithZero = copy.fillsWithZero;
   transfer.converts = copy.source.elementType != copy.destination.elementType;
   transfer.asynchronous = copy.asynchronous;
   transfer.widthBytes = std::min<int64_t>(copy.widthBytes, INT_MAX);
@@ -57,6 +59,9 @@ llvm::Expected<Transfer> tf::transferOf(TransferOpInterface op) {
   if (llvm::Error error =
           fill(transfer.destination, copy.destination, copy.shape))
     return error;
+  if (copy.picksRows)
+    if (llvm::Error error = pickRows(transfer))
+      return error;
   if (copy.split)
     if (llvm::Error error =
             copy.split.toShardLayout(copy.shape).moveInto(transfer.split))

@@ -22,6 +22,7 @@ static std::string groupKey(Operation *op, const CopyDescription &copy,
       copy.asynchronous,         intptr_t(copy.split.getAsOpaquePointer()),
       copy.widthBytes,           int64_t(copy.shape.size()),
       int64_t(copy.valid.size())};
+  words.append({copy.fillsWithZero, copy.picksRows});
   for (const CopySide &side : {copy.source, copy.destination})
     words.append({int64_t(side.space), side.alignBytes,
                   intptr_t(side.elementType.getAsOpaquePointer()),

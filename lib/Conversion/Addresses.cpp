@@ -36,7 +36,7 @@ Addresses::Addresses(Emitter &emitter, const Target &target, const Path &path,
                      Integer thread, Integer block)
     : emitter(emitter), target(target), geometry(path.geometry),
       side(path.sides[role]), map(*geometry.memory[role]), base(tile.base),
-      strides(stridesByLeaf(layout, tile)),
+      strides(stridesByLeaf(layout, tile)), rowOffsets(tile.rowOffsets),
       bits(fitsInWord(map, geometry) ? 32 : 64), thread(thread.resized(bits)) {
   for (Integer &stride : strides)
     stride = stride.resized(bits);
@@ -53,14 +53,17 @@ Integer Addresses::sumSteps(ArrayRef<Step> steps, Integer number) const {
 }
 
 Addresses::Offset Addresses::offsetOf(Integer of, int value) {
+  Integer row = rowOffsets.empty() ? 0 : rowOffsets[value];
   if (!geometry.steps)
-    return {origin + map.offsetOf<Integer>(geometry.coordinatesOf(of, value),
-                                           strides),
-            map.offset};
+    return {
+        origin + row +
+            map.offsetOf<Integer>(geometry.coordinatesOf(of, value), strides),
+        map.offset};
   auto [entry, isNew] = threadOffsets.try_emplace(of.value());
   if (isNew)
     entry->second = origin + sumSteps(geometry.steps->thread, of);
-  return {entry->second, sumSteps(geometry.steps->value, value) + map.offset};
+  return {entry->second + row,
+          sumSteps(geometry.steps->value, value) + map.offset};
 }
 
 Addresses::Offset Addresses::matrixOffset(const Access &access) {

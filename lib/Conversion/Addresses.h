@@ -43,6 +43,7 @@ private:
   const MemoryMap &map;
   mlir::Value base;
   llvm::SmallVector<Integer> strides;
+  llvm::ArrayRef<Integer> rowOffsets;
   unsigned bits;
   Integer thread;
   /// What the tile's offset term and the block add, under the swizzle.

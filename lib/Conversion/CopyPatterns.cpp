@@ -1,6 +1,7 @@
 //===- CopyPatterns.cpp - Lowering copies and register tiles --------------===//
 
 #include "EmitPlan.h"
+#include "EmitSpans.h"
 #include "Patterns.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
@@ -29,11 +30,8 @@ llvm::Expected<Plan> planOf(TransferOpInterface op, const Target &target,
   if (!transfer->shard())
     return makeError(
         "has an open split; write one, or run --tf-assign-threads");
-  if (int64_t values = transfer->shard()->values(transfer->shape);
-      values > kMaxValuesPerThread)
-    return makeError("gives each thread {0} elements, but at most {1} can be "
-                     "lowered; copy the tile in windows, over a loop or a grid",
-                     values, kMaxValuesPerThread);
+  if (llvm::Error error = checkValuesPerThread(transfer->shard()->values(transfer->shape)))
+    return error;
   if (scalar) {
     transfer->via = Via::LoadStore;
     transfer->widthBytes =
@@ -42,6 +40,40 @@ llvm::Expected<Plan> planOf(TransferOpInterface op, const Target &target,
                          8);
   }
   return planTransfer(*transfer, target);
+}
+
+Element fillOf(TypedAttr fill) {
+  uint64_t number = fill ? bitsOfNumber(fill) : 0;
+  return {int32_t(number), 0, int32_t(number >> kWordBits)};
+}
+
+SmallVector<Integer, 2> validExtentsOf(Emitter &emitter,
+                                       ArrayRef<int64_t> valid,
+                                       ArrayRef<ValueRange> extents) {
+  SmallVector<Integer, 2> all;
+  for (int64_t entry : valid)
+    all.push_back(entry < 0
+                      ? fromIndex(emitter, extents.consume_front()[0]) * -entry
+                      : entry);
+  return all;
+}
+
+/// Moves the pitch of `tile` from its layout to the offsets of its rows.
+void placeRows(Emitter &emitter, LoweredTile &tile, TileType type,
+               Value indices, TileType indexType) {
+  Entry declared = type.getMemoryLayout().layout.modes()[0].leaf().stride;
+  if (declared.isStatic())
+    tile.entries.insert(tile.entries.begin(), declared.factor());
+  Integer pitch = std::exchange(tile.entries.front(), 0);
+  int bits = indexType.getElementBits();
+  for (const Element &index :
+       unpack(splitVector(emitter, indices), bits,
+              indexType.getThreadVectorType().getNumElements())) {
+    Integer row = index.word.resized(64);
+    if (bits > kWordBits)
+      row = (row & UINT32_MAX) | index.high.resized(64) << kWordBits;
+    tile.rowOffsets.push_back(row * pitch);
+  }
 }
 
 template <typename Op>
@@ -72,6 +104,16 @@ struct LowerCopy : OpConversionPattern<Op> {
     if constexpr (!std::is_same_v<Op, LoadOp>)
       operands.tile.destination =
           LoweredTile::of(emitter, adaptor.getDestination());
+    operands.valid = validExtentsOf(emitter, copy.valid, adaptor.getExtents());
+    operands.fill = fillOf(op.getFillAttr());
+    for (Role role : kRoles) {
+      const CopySide &side =
+          role == Role::Source ? copy.source : copy.destination;
+      if (plan->paths.back().transfer.operand(role).hasPickedRows)
+        placeRows(emitter, operands.tile[role],
+                  cast<TileType>(side.value.getType()),
+                  adaptor.getRows().front(), op.getRows().getType());
+    }
     operands.thread = emitLinearId(emitter, op, IdKind::Thread);
     if (plan->paths.front().transfer.shard()->blocks() > 1)
       operands.block = emitLinearId(emitter, op, IdKind::Block);
@@ -80,6 +122,41 @@ struct LowerCopy : OpConversionPattern<Op> {
       rewriter.replaceOp(op, registers);
     else
       rewriter.eraseOp(op);
+    return success();
+  }
+
+  bool scalar;
+};
+
+template <typename Op>
+struct LowerSpans : OpConversionPattern<Op> {
+  using Adaptor = typename OpConversionPattern<Op>::OneToNOpAdaptor;
+
+  LowerSpans(const TypeConverter &converter, MLIRContext *context, bool scalar)
+      : OpConversionPattern<Op>(converter, context, /*benefit=*/2),
+        scalar(scalar) {}
+
+  LogicalResult
+  matchAndRewrite(Op op, Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (op.getVia() != viaName(Via::Spans))
+      return failure();
+    llvm::Expected<const Target &> target = targetOf(op);
+    if (!target)
+      return diagnose(op, target.takeError());
+    llvm::Expected<Transfer> transfer = transferOf(op);
+    if (!transfer)
+      return diagnose(op, transfer.takeError());
+    if (scalar)
+      transfer->widthBytes = llvm::divideCeil(transfer->source.elementBits, 8);
+    Emitter emitter(op.getLoc(), rewriter);
+    CopyOperands operands{
+        .tile = {LoweredTile::of(emitter, adaptor.getSource()),
+                 LoweredTile::of(emitter, adaptor.getDestination())},
+        .thread = emitLinearId(emitter, op, IdKind::Thread)};
+    if (llvm::Error error = emitSpans(emitter, *target, *transfer, operands))
+      return diagnose(op, std::move(error));
+    rewriter.eraseOp(op);
     return success();
   }
 
@@ -159,11 +236,19 @@ struct LowerFromVector : OpConversionPattern<FromVectorOp> {
 
 } // namespace
 
+llvm::Error tf::checkValuesPerThread(int64_t values) {
+  if (values <= kMaxValuesPerThread)
+    return llvm::Error::success();
+  return makeError("gives each thread {0} elements, but at most {1} can be "
+                   "lowered; copy the tile in windows, over a loop or a grid",
+                   values, kMaxValuesPerThread);
+}
+
 void tf::populateCopyPatterns(const TypeConverter &converter,
                               RewritePatternSet &patterns, bool scalar) {
   MLIRContext *context = patterns.getContext();
   patterns.add<LowerCopy<CopyOp>, LowerCopy<AsyncCopyOp>, LowerCopy<LoadOp>,
-               LowerCopy<StoreOp>>(converter, context, scalar);
+               LowerCopy<StoreOp>, LowerSpans<CopyOp>, LowerSpans<AsyncCopyOp>>(converter, context, scalar);
   patterns.add<LowerGroupOp<AsyncCommitOp>, LowerGroupOp<AsyncWaitOp>,
                LowerToVector, LowerFromVector>(converter, context);
 }

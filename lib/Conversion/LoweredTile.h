@@ -13,6 +13,10 @@ struct LoweredTile {
   Integer offsetTerm;
   llvm::SmallVector<Integer, 2> entries;
 
+  /// Where a copy picks rows: what each of a thread's values adds to its
+  /// offset.
+  llvm::SmallVector<Integer, 0> rowOffsets = {};
+
   /// From and to the values that the type converter maps a tile to.
   static LoweredTile of(Emitter &emitter, mlir::ValueRange values);
   llvm::SmallVector<mlir::Value> values(Emitter &emitter) const;

@@ -103,3 +103,9 @@ void TileFerryDialect::printAttribute(Attribute attribute,
   else
     (void)generatedAttributePrinter(attribute, printer);
 }
+
+uint64_t tf::bitsOfNumber(Attribute number) {
+  if (auto real = dyn_cast<FloatAttr>(number))
+    return real.getValue().bitcastToAPInt().zextOrTrunc(64).getZExtValue();
+  return cast<IntegerAttr>(number).getValue().zextOrTrunc(64).getZExtValue();
+}

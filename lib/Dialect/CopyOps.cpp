@@ -13,9 +13,43 @@ using namespace mlir;
 using namespace tf;
 
 namespace tf {
-static void printList(OpAsmPrinter &printer, Operation *,
-                      DenseI64ArrayAttr list) {
-  printer.printStrippedAttrOrType(list);
+static ParseResult
+parseValid(OpAsmParser &parser, DenseI64ArrayAttr &valid,
+           SmallVectorImpl<OpAsmParser::UnresolvedOperand> &extents) {
+  SmallVector<int64_t> entries;
+  auto parseEntry = [&]() -> ParseResult {
+    SMLoc location = parser.getCurrentLocation();
+    StartSyntax entry;
+    if (parseStart(parser, entry))
+      return failure();
+    if (entry.step < 0 || (entry.index ? entry.offset != 0 : entry.offset < 0))
+      return parser.emitError(location, "a valid extent is a positive number, "
+                                        "%index or %index * step");
+    if (entry.index)
+      extents.push_back(*entry.index);
+    entries.push_back(entry.index ? -std::max<int64_t>(entry.step, 1)
+                                  : entry.offset);
+    return success();
+  };
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseEntry))
+    return failure();
+  valid = parser.getBuilder().getDenseI64ArrayAttr(entries);
+  return success();
+}
+
+static void printValid(OpAsmPrinter &printer, Operation *,
+                       DenseI64ArrayAttr valid, OperandRange extents) {
+  auto next = extents.begin();
+  printer << '[';
+  llvm::interleaveComma(valid.asArrayRef(), printer, [&](int64_t entry) {
+    if (entry >= 0)
+      printer << entry;
+    else
+      printer << *next++;
+    if (entry < -1)
+      printer << " * " << -entry;
+  });
+  printer << ']';
 }
 } // namespace tf
 
@@ -42,6 +76,9 @@ static CopySide sideOf(TypedValue<TileType> tile) {
 template <typename OpT>
 static CopyDescription describe(OpT op, TypedValue<TileType> destination,
                                 ShardAttr split = {}) {
+  if (!split && op.getRows() && destination.getType().inMemory() &&
+      op.getSource().getType().inMemory())
+    split = cast<ShardAttr>(op.getRows().getType().getLayout());
   return {.shape = destination.getType().getShape(),
           .source = sideOf(op.getSource()),
           .destination = sideOf(destination),
@@ -50,7 +87,11 @@ static CopyDescription describe(OpT op, TypedValue<TileType> destination,
           .via = op.getVia().value_or(""),
           .widthBytes = int64_t(op.getWidth().value_or(0)),
           .valid = op.getValid().value_or(ArrayRef<int64_t>()),
-          .name = op.getName().value_or("")};
+          .name = op.getName().value_or(""),
+          .fillsWithZero =
+              !isa_and_present<IntegerAttr, FloatAttr>(op.getFillAttr()) ||
+              !bitsOfNumber(op.getFillAttr()),
+          .picksRows = bool(op.getRows())};
 }
 
 CopyDescription CopyOp::describeTransfer() {
@@ -67,6 +108,13 @@ CopyDescription LoadOp::describeTransfer() {
 
 CopyDescription StoreOp::describeTransfer() {
   return describe(*this, getDestination());
+}
+
+CopyDescription ConvertLayoutOp::describeTransfer() {
+  return {.shape = getType().getShape(),
+          .source = sideOf(getSource()),
+          .destination = sideOf(getResult()),
+          .name = getName().value_or("")};
 }
 
 bool CopyOp::assignSplit(LayoutAttrInterface split) {
@@ -99,7 +147,7 @@ static llvm::Error verifyShapes(const CopyDescription &copy) {
   if (copy.valid.empty())
     return llvm::Error::success();
   auto fits = [](int64_t valid, int64_t extent) {
-    return valid >= 1 && valid <= extent;
+    return valid != 0 && valid > -kMaxOffset && valid <= extent;
   };
   if (!std::ranges::equal(copy.valid, copy.shape, fits))
     return makeError("the valid extents {0} are not a part of the shape {1}",
@@ -122,8 +170,11 @@ static llvm::Error verifyDestination(const CopyDescription &copy) {
     return llvm::Error::success();
   bool masked = !copy.valid.empty() && (type.getSpace() == TileSpace::Global ||
                                         !typeOf(copy.source).inMemory());
-  if (llvm::Error error =
-          verifyInjective(cornerLayout(type, masked ? copy.valid : copy.shape)))
+  Shape written(copy.shape);
+  for (auto [extent, valid] : llvm::zip(written, copy.valid))
+    if (masked && valid > 0)
+      extent = valid;
+  if (llvm::Error error = verifyInjective(cornerLayout(type, written)))
     return makeError("the destination overlaps itself: {0}",
                      llvm::toString(std::move(error)));
   return llvm::Error::success();
@@ -164,9 +215,49 @@ static llvm::Error verifyThreads(Operation *op, const CopyDescription &copy) {
   return verifyBlockMode(op, split);
 }
 
+static llvm::Error verifyFill(const CopyDescription &copy, TypedAttr fill) {
+  if (copy.valid.empty())
+    return makeError("has a fill value, but no valid extents");
+  if (!isa<IntegerAttr, FloatAttr>(fill) ||
+      fill.getType() != copy.source.elementType)
+    return makeError(
+        "the fill value {0} is not a number of the source's type, {1}", fill,
+        copy.source.elementType);
+  return llvm::Error::success();
+}
+
+static llvm::Error verifyRows(const CopyDescription &copy, TileType rows) {
+  if (copy.source.space != TileSpace::Global &&
+      copy.destination.space != TileSpace::Global)
+    return makeError("can pick rows only in global memory");
+  if (!rows.getElementType().isSignlessInteger(32) &&
+      !rows.getElementType().isSignlessInteger(64))
+    return makeError("row indices are i32 or i64, not {0}",
+                     rows.getElementType());
+  LayoutAttrInterface shard = copy.split;
+  for (const CopySide &side : {copy.source, copy.destination})
+    if (side.space == TileSpace::Register)
+      shard = side.layout;
+  if (rows.getShape() != copy.shape || rows.getLayout() != shard)
+    return makeError(
+        "the row indices are {0} under {1}, but the copy is {2} under {3}",
+        shapeToString(rows.getShape()), rows.getLayout(),
+        shapeToString(copy.shape), shard);
+  return llvm::Error::success();
+}
+
 template <typename OpT>
 static LogicalResult verifyCopy(OpT op) {
   CopyDescription copy = op.describeTransfer();
+  size_t runTime = llvm::count_if(copy.valid, [](int64_t n) { return n < 0; });
+  if (runTime != op.getExtents().size())
+    return op.emitOpError("has ")
+           << runTime << " run-time valid extents, but "
+           << op.getExtents().size() << " operands for them";
+  if ((op.getFill() && failed(diagnose(op, verifyFill(copy, *op.getFill())))) ||
+      (op.getRows() &&
+       failed(diagnose(op, verifyRows(copy, op.getRows().getType())))))
+    return failure();
   if (op.getWidth() && !(llvm::isPowerOf2_64(copy.widthBytes) &&
                          llvm::isInt<32>(copy.widthBytes)))
     return op.emitOpError("width ")
@@ -181,6 +272,13 @@ LogicalResult CopyOp::verify() { return verifyCopy(*this); }
 LogicalResult AsyncCopyOp::verify() { return verifyCopy(*this); }
 LogicalResult LoadOp::verify() { return verifyCopy(*this); }
 LogicalResult StoreOp::verify() { return verifyCopy(*this); }
+
+LogicalResult ConvertLayoutOp::verify() {
+  return failure(failed(diagnose(*this, verifyShapes(describeTransfer()))) ||
+                 failed(diagnose(*this, verifyRegisterTile(
+                                            *this, getSource().getType()))) ||
+                 failed(diagnose(*this, verifyRegisterTile(*this, getType()))));
+}
 
 //===----------------------------------------------------------------------===//
 // Register tiles as vectors

@@ -20,7 +20,8 @@ Shape tf::touchedExtents(TypedValue<TileType> tile) {
       return Shape(shape);
     for (auto [most, extent, whole] :
          llvm::zip_equal(touched, valid.asArrayRef(), shape))
-      most = std::min(std::max(most, extent), whole);
+      most =
+          std::min(std::max(most, extent), whole); // A run-time one adds none.
   }
   return touched;
 }

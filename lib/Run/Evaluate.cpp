@@ -164,13 +164,29 @@ private:
       llvm::Expected<Transfer> transfer = transferOf(op);
       if (!transfer)
         return diagnose(op, transfer.takeError());
-      copiers.try_emplace(op, std::move(*transfer), copy);
+      copiers.try_emplace(op, std::move(*transfer), copy, op->getAttr("fill"));
     }
+    // A copy's only indices are its run-time valid extents, in order.
+    SmallVector<int64_t> extents;
+    for (Value operand : op->getOperands())
+      if (operand.getType().isIndex())
+        extents.push_back(scalars[operand]);
+    copiers.at(op).setExtents(extents);
     Value destination = copy.destination.value;
-    if (auto load = dyn_cast<LoadOp>(op.getOperation()))
-      tiles[destination = load] = allocateTile(load.getType());
-    llvm::Expected<int64_t> written = copiers.at(op).copy(
-        tiles.at(op->getOperand(0)), tiles.at(destination), block);
+    if (copy.destination.space == TileSpace::Register)
+      tiles[destination] = allocateTile(cast<TileType>(destination.getType()));
+    ByRole<const HostTile *> sides{&tiles.at(op->getOperand(0)),
+                                   &tiles.at(destination)};
+    HostTile picked;
+    if (copy.picksRows) {
+      const HostTile *&side = copy.source.space == TileSpace::Global
+                                  ? sides.source
+                                  : sides.destination;
+      picked = withPickedRows(*side, tiles.at(op->getOperands().back()));
+      side = &picked;
+    }
+    llvm::Expected<int64_t> written =
+        copiers.at(op).copy(*sides.source, *sides.destination, block);
     if (!written)
       return emitError(op.getLoc(), llvm::toString(written.takeError()));
     if (copy.destination.space == TileSpace::Global)
@@ -198,7 +214,8 @@ bool tf::isKernelOfCopies(gpu::GPUFuncOp kernel) {
     return !onlySynchronizes(op) && !Scalars::isArithmetic(op) &&
            !isa<gpu::BlockIdOp, gpu::GridDimOp, gpu::BlockDimOp, GlobalOp,
                 AllocSharedOp, WindowOp, PermuteOp, ReshapeOp, BroadcastOp,
-                CopyOp, AsyncCopyOp, LoadOp, StoreOp>(op);
+                StridedOp, CopyOp, AsyncCopyOp, LoadOp, StoreOp,
+                ConvertLayoutOp>(op);
   });
 }
 

@@ -78,6 +78,19 @@ void broadcast(HostTile &tile, ArrayRef<int64_t> shape) {
   }
 }
 
+void restride(HostTile &tile, StridedOp op, ArrayRef<int64_t> indices) {
+  // The new layout counts from the base that the source's type describes.
+  for (const Mode &mode : std::exchange(tile.modes, {}))
+    tile.origin += mode.offset(0);
+  const ComposedLayout &layout = op.getType().getMemoryLayout();
+  tile.origin +=
+      layout.offset - op.getSource().getType().getMemoryLayout().offset;
+  if (op.getIndex())
+    tile.origin += op.getStep() * indices.front();
+  for (const Layout &mode : layout.layout.modes())
+    tile.addMode(mode.leaves());
+}
+
 /// Steps to the next coordinate, varying `dimensions` with the first fastest.
 bool advance(Shape &coordinate, ArrayRef<int64_t> shape,
              ArrayRef<size_t> dimensions) {
@@ -131,6 +144,8 @@ HostTile tf::viewOf(Operation *view, const HostTile &source,
     permute(tile, op.getOrder());
   else if (auto op = dyn_cast<ReshapeOp>(view))
     reshape(tile, Shape(op.getShape()), op.getRowMajor());
+  else if (auto op = dyn_cast<StridedOp>(view))
+    restride(tile, op, indices);
   else
     broadcast(tile, cast<BroadcastOp>(view).getShape());
   return tile;
@@ -148,6 +163,7 @@ public:
       size[role] = std::ssize(tiles[role]->bytes) * 8 / bits[role];
       masked[role] = copier.transfer.isMasked(role);
     }
+    fill = convert(copier.fill);
   }
 
   /// Before the swizzle, and without the mode `skipped`.
@@ -172,7 +188,7 @@ public:
       return;
     uint64_t element = valid ? convert(readElement(tiles.source->bytes.data(),
                                                    bits.source, from))
-                             : 0;
+                             : fill;
     writeElement(tiles.destination->bytes.data(), bits.destination, to,
                  element);
     ++written;
@@ -209,14 +225,34 @@ private:
   ByRole<int> bits;
   ByRole<int64_t> size;
   ByRole<bool> masked;
+  uint64_t fill;
   int64_t written = 0;
   std::optional<std::pair<Role, int64_t>> stray;
 };
 
-Copier::Copier(Transfer transfer, const CopyDescription &copy)
+HostTile tf::withPickedRows(HostTile tile, const HostTile &indices) {
+  int bits = indices.elementType.getIntOrFloatBitWidth();
+  tile.modes[0].offset = [indices, bits,
+                          rowAt = tile.modes[0].offset](int64_t row) {
+    uint64_t index =
+        readElement(indices.bytes.data(), bits, indices.modes[0].offset(row));
+    return rowAt(0) + llvm::SignExtend64(index, bits) * (rowAt(1) - rowAt(0));
+  };
+  return tile;
+}
+
+void Copier::setExtents(ArrayRef<int64_t> extents) {
+  for (auto [extent, entry] : llvm::zip(valid, transfer.valid))
+    if (!entry.isStatic())
+      extent = extents.consume_front() * entry.factor();
+}
+
+Copier::Copier(Transfer transfer, const CopyDescription &copy, Attribute fill)
     : transfer(std::move(transfer)),
       valid(copy.valid.empty() ? copy.shape : copy.valid) {
   Type from = copy.source.elementType, to = copy.destination.elementType;
+  if (fill)
+    this->fill = bitsOfNumber(fill);
   constexpr unsigned kMostTableBits = 16;
   unsigned bits = from.getIntOrFloatBitWidth();
   if (from != to && bits <= kMostTableBits)

@@ -44,10 +44,17 @@ HostTile allocateTile(TileType type);
 HostTile viewOf(mlir::Operation *view, const HostTile &source,
                 llvm::ArrayRef<int64_t> indices);
 
+/// `tile` with its row r at the row that `indices` holds for it.
+HostTile withPickedRows(HostTile tile, const HostTile &indices);
+
 /// Makes one op's copies.
 class Copier {
 public:
-  Copier(Transfer transfer, const CopyDescription &copy);
+  /// `fill` is in the source's type, or null for zero.
+  Copier(Transfer transfer, const CopyDescription &copy, mlir::Attribute fill);
+
+  /// Gives the run-time valid extents, before their steps, for the next copies.
+  void setExtents(llvm::ArrayRef<int64_t> extents);
 
   /// Whether each block moves only its own part of the tile.
   bool isSpreadOverBlocks() const;
@@ -64,6 +71,7 @@ private:
 
   Transfer transfer;
   Shape valid;
+  uint64_t fill = 0;
   /// Each element of a narrow source type, converted.
   std::vector<uint64_t> converted;
 };

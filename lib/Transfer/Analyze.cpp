@@ -2,12 +2,14 @@
 
 #include "tf/Transfer/Analyze.h"
 
+#include "ExchangeRoutes.h"
 #include "OpenBound.h"
 #include "SplitSearch.h"
 #include "Verdict.h"
 #include "WidthCause.h"
 #include "tf/Model/Causes.h"
 #include "tf/Support/Error.h"
+#include "tf/Transfer/Spans.h"
 
 using namespace tf;
 
@@ -74,7 +76,9 @@ std::vector<Cause> findCauses(const Plan &plan, const Target &target,
 
 Efficiency classify(const Transfer &transfer, const Target &target,
                     PlanFigures figures, const FoundSplit *found) {
-  bool varies = figures.best != figures.worst;
+  bool varies = figures.best != figures.worst || transfer.hasRunTimeExtent() ||
+                transfer.source.hasPickedRows ||
+                transfer.destination.hasPickedRows;
   if (found) {
     figures.best = found->bound;
     Figures unused = found->bound;
@@ -143,15 +147,12 @@ llvm::Expected<TransferResult> tf::analyzeTransfer(const Transfer &transfer,
                                                    AnalysisOptions options) {
   if (llvm::Error error = verifyTransfer(transfer, target))
     return error;
-  TransferResult result;
-  if (!transfer.source.inMemory() && !transfer.destination.inMemory()) {
-    if (transfer.source.shard != transfer.destination.shard)
-      return makeError("a copy between registers must keep its shard layout");
-    result.instruction = "none";
-    result.efficiency = Exact();
-    return result;
-  }
+  if (transfer.via == Via::Spans)
+    return analyzeSpans(transfer, target, options);
+  if (!transfer.source.inMemory() && !transfer.destination.inMemory())
+    return analyzeExchange(transfer, target);
 
+  TransferResult result;
   std::optional<FoundSplit> found;
   Plan own;
   if (llvm::Error error = transfer.shard()

@@ -138,9 +138,21 @@ BindingSet tf::enumerateBindings(const MemoryMap &map,
              binding.strides[digit.leaf] += n * digit.stride.factor();
            });
 
-  if (!set.coversWorst)
-    return {{all.front()}, false, false};
   int64_t unit = map.elementsIn(sensitivity.unit);
+  // Evenly spaced rows stand for picked ones only where all are placed alike.
+  bool picked = map.hasPickedRows && map.hasRunTimeStride();
+  if (picked && map.offsetDivisor % unit)
+    set.coversWorst = false;
+  if (!set.coversWorst)
+    set = {{all.front()}, false, false};
+  if (picked) {
+    // At best, every index picks the same row.
+    for (size_t i = 0, count = all.size(); i < count; ++i)
+      all.emplace_back(Binding(all[i])).strides[0] = 0;
+    set.coversBest &= runsStartUnits(map, baseStep, unit);
+  }
+  if (picked || !set.coversWorst)
+    return set;
   if (!map.hasRunTimeStride() || runsStartUnits(map, baseStep, unit))
     return set;
   const Digit *pitch = onlyPitch(map);
@@ -159,11 +171,12 @@ OffsetTable::OffsetTable(const Geometry &geometry, Role role, Binding binding)
   fill(geometry);
 }
 
-void OffsetTable::rebind(const Geometry &geometry, const Binding &binding) {
+bool OffsetTable::rebind(const Geometry &geometry, const Binding &binding) {
   bool sameStrides = binding.strides == bound.strides;
   bound = binding;
   if (!sameStrides)
     fill(geometry);
+  return !sameStrides;
 }
 
 void OffsetTable::fill(const Geometry &geometry) {

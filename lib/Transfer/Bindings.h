@@ -82,8 +82,8 @@ public:
     return map->bytesIn(offset(thread, value));
   }
 
-  /// Cheap if the strides stay the same.
-  void rebind(const Geometry &geometry, const Binding &binding);
+  /// Returns whether the strides, and so the layout offsets, have changed.
+  bool rebind(const Geometry &geometry, const Binding &binding);
 
 private:
   void fill(const Geometry &geometry);

@@ -29,6 +29,13 @@ SideCounter::SideCounter(const Target &target, const Path &path, Role role)
                         nominalBinding(*path.geometry.memory.destination));
     destinationPeriod = periodOf(Role::Destination);
   }
+  widthBytes = side.widthBytes();
+  classify();
+}
+
+void SideCounter::classify() {
+  warps = warpClasses();
+  accesses = accessClasses();
 }
 
 Traffic SideCounter::traffic() const {
@@ -50,11 +57,13 @@ int64_t SideCounter::work() const {
 }
 
 void SideCounter::bind(const Binding &binding) {
-  offsets.rebind(path.geometry, binding);
+  if (offsets.rebind(path.geometry, binding))
+    classify();
 }
 
 void SideCounter::bindDestination(const Binding &binding) {
-  destination->rebind(path.geometry, binding);
+  if (destination->rebind(path.geometry, binding))
+    classify();
 }
 
 bool SideCounter::differByPeriods(int64_t warp, int64_t other) const {
@@ -177,13 +186,12 @@ SampleRequest SideCounter::request(const Access &access, int64_t warp) const {
 }
 
 SideFigures SideCounter::count(std::optional<SampleRequest> *costliest) const {
-  SideFigures figures{.widthBytes = side.widthBytes(),
+  SideFigures figures{.widthBytes = widthBytes,
                       .bypassesL1 = needsDestination()};
-  llvm::SmallVector<Class> accesses = accessClasses();
-  for (const Class &warps : warpClasses()) {
+  for (const Class &warp : warps) {
     for (const Class &alike : accesses) {
-      SampleRequest sample = request(side.accesses[alike.member], warps.member);
-      figures.total += sample.counts * (warps.size * alike.size);
+      SampleRequest sample = request(side.accesses[alike.member], warp.member);
+      figures.total += sample.counts * (warp.size * alike.size);
       if (costliest && sample.counts.requests &&
           (!*costliest || wastedBytes(target, sample.counts) >
                               wastedBytes(target, (*costliest)->counts)))

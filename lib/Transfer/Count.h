@@ -37,6 +37,7 @@ private:
     int64_t member;
     int64_t size;
   };
+  void classify();
   llvm::SmallVector<Class> warpClasses() const;
   llvm::SmallVector<Class> accessClasses() const;
   bool differByPeriods(int64_t warp, int64_t other) const;
@@ -52,6 +53,8 @@ private:
   std::optional<OffsetTable> destination;
   /// In elements, for `offsets` and for `destination`.
   int64_t period, destinationPeriod = 1;
+  int widthBytes;
+  llvm::SmallVector<Class> warps, accesses;
 };
 
 /// Every side under its nominal binding.

@@ -156,8 +156,8 @@ std::optional<Footprint> reduce(const Target &target, const TileMaps &maps,
     ByRole<int64_t> strides = walker.offsetsAt(part, 1);
     for (Role role : kRoles) {
       const MemoryMap &map = *maps.memory[role];
-      int bytes = map.space == Space::Global ? target.lineBytes
-                                             : target.wavefrontBytes();
+      int bytes =
+          Sensitivity::of(target, map.space, maps.bypassesL1).stridePeriod;
       int64_t period = std::max(map.elementsIn(bytes), map.swizzle.period());
       repeatsAfter =
           std::max(repeatsAfter, period / powerOfTwoIn(strides[role]));
@@ -180,7 +180,8 @@ std::optional<Footprint> reduce(const Target &target, const TileMaps &maps,
 
 } // namespace
 
-TileMaps::TileMaps(const Transfer &transfer) : shape(transfer.shape) {
+TileMaps::TileMaps(const Transfer &transfer, bool bypassesL1)
+    : shape(transfer.shape), bypassesL1(bypassesL1) {
   for (Role role : kRoles)
     memory[role].emplace(transfer.operand(role),
                          transfer.operand(role).layout.layout);
@@ -253,16 +254,16 @@ void Footprint::forEachVector(
   }
 }
 
-TileBindings TileBindings::of(const Target &target, const TileMaps &maps,
-                              bool bypassesL1) {
+TileBindings TileBindings::of(const Target &target, const TileMaps &maps) {
   int64_t limit = std::max<int64_t>(
-      1, kBindingWork / 4 /
+      1, kBindingWork / 32 /
              std::min(kMaxBlockElements, llvm::product_of(maps.shape)));
   ByRole<BindingSet> sets;
   TileBindings result;
   for (Role role : kRoles) {
     const MemoryMap &map = *maps.memory[role];
-    Sensitivity sensitivity = Sensitivity::of(target, map.space, bypassesL1);
+    Sensitivity sensitivity =
+        Sensitivity::of(target, map.space, maps.bypassesL1);
     // With no split, the base also decides where vectors can start.
     sensitivity.shiftPeriod =
         std::max<int>(sensitivity.shiftPeriod, target.widestSharedBytes);

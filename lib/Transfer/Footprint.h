@@ -27,7 +27,10 @@ struct TileMaps {
   ByRole<std::optional<MemoryMap>> memory;
   llvm::SmallVector<CommonMode, 6> modes;
 
-  explicit TileMaps(const Transfer &transfer);
+  /// cp.async.cg is to be costed, which sees lines where all else sees sectors.
+  bool bypassesL1;
+
+  explicit TileMaps(const Transfer &transfer, bool bypassesL1 = false);
   int64_t offsetAt(Role role, const Binding &binding, int mode,
                    int64_t coordinate) const;
 };
@@ -62,8 +65,7 @@ struct TileBindings {
   std::vector<ByRole<Binding>> pairs;
   bool coversBest = true, coversWorst = true;
 
-  static TileBindings of(const Target &target, const TileMaps &maps,
-                         bool bypassesL1);
+  static TileBindings of(const Target &target, const TileMaps &maps);
 };
 
 } // namespace tf

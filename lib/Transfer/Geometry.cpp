@@ -130,7 +130,8 @@ MemoryMap::MemoryMap(const Operand &operand, const Layout &layout)
     : space(operand.space), elementBits(operand.elementBits),
       baseAlignment(elementsIn(operand.alignBytes)),
       swizzle(operand.layout.swizzle), offset(operand.layout.offset),
-      offsetDivisor(operand.layout.offsetDivisor), leafCount(0) {
+      offsetDivisor(operand.layout.offsetDivisor), leafCount(0),
+      hasPickedRows(operand.hasPickedRows) {
   for (auto [mode, part] : llvm::enumerate(layout.modes())) {
     int64_t step = 1;
     for (auto [extentEntry, stride] : part.leaves()) {

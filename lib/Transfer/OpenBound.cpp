@@ -60,13 +60,15 @@ public:
     std::vector<Span> halves;
     // Only a pinned cp.async makes the two sides share their vectors.
     bool joined = isAsync() && transfer.via != Via::Auto;
-    (isAsync() ? whole : moved)
-        .forEachVector(joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
-                       map.elementsIn(widestBytes()), [&](const Span &vector) {
-                         figures.widthBytes =
-                             std::max<int>({1, figures.widthBytes,
-                                            int(map.bytesIn(vector.length))});
-                       });
+    // A source size, or a mask on the other side, leaves vectors whole.
+    const Footprint &cut =
+        isAsync() || !transfer.isMasked(role) ? whole : moved;
+    cut.forEachVector(joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
+                      map.elementsIn(widestBytes()), [&](const Span &vector) {
+                        figures.widthBytes =
+                            std::max<int>({1, figures.widthBytes,
+                                           int(map.bytesIn(vector.length))});
+                      });
     moved.forEachVector(
         joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
         map.elementsIn(widestBytes()), [&](const Span &vector) {
@@ -78,10 +80,8 @@ public:
         });
     sortAndUnique(ranges);
 
-    // A source size lets one cp.async cover what plain loads would cut up.
-    int64_t vectors = isAsync() && &whole != &moved
-                          ? countUnits(ranges, figures.widthBytes)
-                          : std::ssize(ranges);
+    int64_t vectors = &cut != &moved ? countUnits(ranges, figures.widthBytes)
+                                     : std::ssize(ranges);
     Counts &total = figures.total;
     total.requests = llvm::divideCeil(vectors * moved.copies, kWarpLanes);
     if (map.space == Space::Shared)
@@ -171,43 +171,73 @@ int64_t distinctBytes(const MemoryMap &map, llvm::ArrayRef<int64_t> extents) {
   return std::max<int64_t>(1, map.bytesIn(elements));
 }
 
+/// The layouts as one side's vectors see them. Where the other side's swizzle
+/// keeps its own widest access whole, one vector here may feed several there.
+std::optional<TileMaps> withoutOtherSwizzle(const Target &target, TileMaps maps,
+                                            Role role, int widestBytes) {
+  MemoryMap &other =
+      *maps.memory[role == Role::Source ? Role::Destination : Role::Source];
+  int64_t atom = other.swizzle.atom();
+  if (atom >= maps.memory[role]->elementsIn(widestBytes) ||
+      atom < other.elementsIn(target.widestSharedBytes))
+    return std::nullopt;
+  other.swizzle = {};
+  return maps;
+}
+
+/// A tile, and its part within static valid extents if that is smaller.
+struct Footprints {
+  Footprint whole;
+  std::optional<Footprint> cropped;
+
+  /// verifyTransfer keeps an open tile within the limit of a footprint.
+  Footprints(const Target &target, const TileMaps &maps,
+             const ByRole<Binding> &bindings, const Shape &valid)
+      : whole(*Footprint::of(target, maps, bindings, maps.shape)) {
+    if (valid != maps.shape)
+      cropped = Footprint::of(target, maps, bindings, valid);
+  }
+};
+
 } // namespace
 
 Figures tf::boundOverSplits(const Transfer &transfer, const Target &target,
                             Via via) {
-  TileMaps maps(transfer);
+  TileMaps maps(transfer, via == Via::AsyncBypassing);
   Shape valid = maps.shape;
   for (auto [extent, entry] : llvm::zip(valid, transfer.valid))
     if (entry.isStatic())
       extent = entry.factor();
 
-  TileBindings bindings =
-      TileBindings::of(target, maps, via == Via::AsyncBypassing);
+  TileBindings bindings = TileBindings::of(target, maps);
   ByRole<Envelope> envelopes;
-  bool asynchronous = false;
+  Figures bound;
   for (const ByRole<Binding> &pair : bindings.pairs) {
-    // verifyTransfer keeps an open tile within the limit of a footprint.
-    Footprint whole = *Footprint::of(target, maps, pair, maps.shape);
-    std::optional<Footprint> cropped;
-    if (valid != maps.shape)
-      cropped = Footprint::of(target, maps, pair, valid);
+    Footprints common(target, maps, pair, valid);
+    bool unbeatable = true;
     for (Role role : kRoles) {
       SideBound side(transfer, target, via, maps, role);
-      bool masked = cropped && transfer.isMasked(role);
+      std::optional<Footprints> own;
+      if (auto seen =
+              withoutOtherSwizzle(target, maps, role, side.widestBytes()))
+        own.emplace(target, *seen, pair, valid);
+      const auto &[whole, cropped] = own ? *own : common;
+      // What is not written need not be read.
+      bool masked = cropped && (transfer.isMasked(role) ||
+                                transfer.isMasked(Role::Destination));
       SideFigures figures = side.of(whole, masked ? *cropped : whole);
-      if (!bindings.coversBest)
-        figures = asIfDense(
-            target, figures,
-            distinctBytes(*maps.memory[role], masked ? valid : maps.shape),
-            side.widestBytes());
-      envelopes[role].addToBest(figures);
-      asynchronous = side.isAsync();
+      SideFigures dense = asIfDense(
+          target, figures,
+          distinctBytes(*maps.memory[role], masked ? valid : maps.shape),
+          side.widestBytes());
+      envelopes[role].addToBest(bindings.coversBest ? figures : dense);
+      unbeatable &= !bindings.coversBest || figures == dense;
+      bound[trafficOf(maps.memory[role]->space, role, side.isAsync())] =
+          envelopes[role].best();
     }
+    if (unbeatable)
+      break;
   }
-  Figures bound;
-  for (Role role : kRoles)
-    bound[trafficOf(maps.memory[role]->space, role, asynchronous)] =
-        envelopes[role].best();
   return bound;
 }
 

@@ -20,8 +20,7 @@ public:
 
   void addPath(const Path &path) {
     addCase(path, /*wholeTile=*/true, kBindingWork);
-    if (llvm::any_of(path.transfer.valid,
-                     [](Entry valid) { return !valid.isStatic(); }))
+    if (path.transfer.hasRunTimeExtent())
       addEdges(path);
   }
 

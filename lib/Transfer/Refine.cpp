@@ -11,7 +11,8 @@ namespace {
 
 llvm::SmallVector<std::optional<int>> unitChoices(const Operand &operand) {
   llvm::SmallVector<std::optional<int>> choices{std::nullopt};
-  if (!operand.inMemory() || operand.layout.layout.isStatic())
+  if (!operand.inMemory() || operand.hasPickedRows ||
+      operand.layout.layout.isStatic())
     return choices;
   for (auto [index, leaf] : llvm::enumerate(operand.layout.layout.leaves())) {
     if (leaf.extent == 1)
@@ -44,6 +45,9 @@ void refineOperand(Refinement &refinement, Role role, std::optional<int> unit,
     operand.alignBytes = alignBytes;
     require(Check::BaseBytesMultipleOf, 0, alignBytes);
   }
+  // One check cannot vouch for every index.
+  if (operand.hasPickedRows)
+    return;
   int64_t elements = std::max(1, alignBytes * 8 / operand.elementBits);
   if (int64_t &divisor = operand.layout.offsetDivisor; divisor % elements) {
     divisor = std::lcm(divisor, elements);

@@ -126,13 +126,15 @@ SplitCandidates::chooseGroup(llvm::SmallVector<int> &free,
 
   llvm::SmallVector<BitSet> group;
   ByRole<BitSpan> reached;
+  auto reaches = [&](int index, Role role) {
+    return !reached[role].contains(
+        banksOf(BitSet{1} << index, role, vectorBits));
+  };
   // The first free bit that reaches new banks on these sides.
   auto findBit = [&](llvm::ArrayRef<Role> roles) {
     return llvm::find_if(free, [&](int index) {
-      return llvm::all_of(roles, [&](Role role) {
-        return !reached[role].contains(
-            banksOf(BitSet{1} << index, role, vectorBits));
-      });
+      return llvm::all_of(roles,
+                          [&](Role role) { return reaches(index, role); });
     });
   };
   while (true) {
@@ -146,8 +148,19 @@ SplitCandidates::chooseGroup(llvm::SmallVector<int> &free,
     int *chosen = findBit(unmet);
     BitSet set = 0;
     if (chosen == free.end()) {
-      set = BitSet{1} << *findBit(Role::Source);
-      chosen = findBit(Role::Destination);
+      // A bit within a word is harmless only if it is flipped alone.
+      ByRole<int *> own;
+      for (Role role : kRoles)
+        own[role] = llvm::find_if(free, [&](int index) {
+          return reaches(index, role) &&
+                 bits[index].offset[role] >=
+                     maps.memory[role]->elementsIn(target.bankBytes);
+        });
+      if (own.source != free.end() && own.destination != free.end())
+        set = BitSet{1} << *own.source;
+      else
+        unmet = {own.source == free.end() ? Role::Destination : Role::Source};
+      chosen = set ? own.destination : findBit(unmet);
     }
     group.push_back(set | BitSet{1} << *chosen);
     for (Role role : unmet)

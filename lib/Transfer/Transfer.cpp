@@ -6,14 +6,16 @@
 #include "tf/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <numeric>
+
 using namespace tf;
 using llvm::Error;
 using llvm::StringRef;
 
 namespace {
 
-constexpr StringRef kViaNames[] = {"auto",        "ld-st",  "cp.async.ca",
-                                   "cp.async.cg", "matrix", "tma"};
+constexpr StringRef kViaNames[] = {
+    "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma", "spans"};
 
 Error verifyOperand(const Operand &operand, StringRef role,
                     const Shape &shape) {
@@ -125,6 +127,10 @@ const ShardLayout *Transfer::shard() const {
   return split ? &*split : nullptr;
 }
 
+bool Transfer::hasRunTimeExtent() const {
+  return llvm::any_of(valid, [](Entry extent) { return !extent.isStatic(); });
+}
+
 bool Transfer::isMasked(Role role) const {
   const Operand &other =
       operand(role == Role::Source ? Role::Destination : Role::Source);
@@ -134,6 +140,25 @@ bool Transfer::isMasked(Role role) const {
     return true;
   return other.space != Space::Global &&
          (role == Role::Source || !other.inMemory());
+}
+
+Error tf::pickRows(Transfer &transfer) {
+  Operand &operand = transfer.source.space == Space::Global
+                         ? transfer.source
+                         : transfer.destination;
+  std::vector<Layout> modes(operand.layout.layout.modes());
+  if (operand.space != Space::Global || !operand.layout.swizzle.isIdentity() ||
+      !modes[0].isLeaf() || modes[0].leaf().stride == 0)
+    return makeError(
+        "picked rows need global memory with no swizzle and one pitch, "
+        "but the layout is {0}",
+        toString(operand.layout));
+  int64_t pitch = std::abs(modes[0].leaf().stride.factor());
+  modes[0] = Layout(modes[0].leaf().extent, Entry::runTime(pitch));
+  operand.layout.layout = Layout::tuple(std::move(modes));
+  operand.layout.offsetDivisor = std::gcd(operand.layout.offsetDivisor, pitch);
+  operand.hasPickedRows = true;
+  return Error::success();
 }
 
 StringRef tf::roleName(Role role) {

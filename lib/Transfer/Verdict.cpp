@@ -194,7 +194,7 @@ void tf::addVerdicts(const Transfer &transfer, const Target &target,
     return;
   TileMaps maps(transfer);
   Judge judge(target, maps);
-  TileBindings bindings = TileBindings::of(target, maps, false);
+  TileBindings bindings = TileBindings::of(target, maps);
   int64_t bestElements = judge.vectorElements(best),
           worstElements = judge.vectorElements(worst);
   bool anyYes = false, anyNo = false;

@@ -202,6 +202,10 @@ std::string tf::describeRunTimeValues(const Transfer &transfer,
     if (operand.alignBytes < enough)
       values.push_back(formatv("the {0}'s address, known only to {1} B",
                                roleName(role), operand.alignBytes));
+    if (operand.hasPickedRows) {
+      values.push_back(formatv("the rows picked in the {0}", roleName(role)));
+      continue;
+    }
     if (operand.layout.offsetDivisor)
       values.push_back(
           formatv("the {0}'s offset, {1}", roleName(role),
@@ -210,8 +214,7 @@ std::string tf::describeRunTimeValues(const Transfer &transfer,
       values.push_back(formatv("the strides of the {0}, {1}", roleName(role),
                                toString(operand.layout.layout)));
   }
-  if (llvm::any_of(transfer.valid,
-                   [](Entry valid) { return !valid.isStatic(); }))
+  if (transfer.hasRunTimeExtent())
     values.push_back("the valid extents");
   if (transfer.shard() && transfer.shard()->blocks() > 1)
     values.push_back("the block's place in the tile");

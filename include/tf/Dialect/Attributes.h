@@ -24,6 +24,9 @@ inline llvm::hash_code hash_value(Decimal decimal) {
   return llvm::hash_value(decimal.units);
 }
 
+/// The bits of an integer or a float attribute; the low 64 of a wider one.
+uint64_t bitsOfNumber(mlir::Attribute number);
+
 } // namespace tf
 
 #define GET_ATTRDEF_CLASSES

@@ -3,17 +3,24 @@
 #ifndef TF_DIALECT_COPYOPS_TD
 #define TF_DIALECT_COPYOPS_TD
 
+include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "tf/Dialect/Types.td"
 
 class TF_TransferOp<string mnemonic, list<string> methods = []>
     : TF_Op<mnemonic,
-            [DeclareOpInterfaceMethods<TF_TransferOpInterface, methods>]> {
+            [AttrSizedOperandSegments,
+             DeclareOpInterfaceMethods<TF_TransferOpInterface, methods>]> {
+  // In `valid`, -n stands for n times the next of `extents`.
   dag clauses = (ins OptionalAttr<StrAttr>:$via, OptionalAttr<I64Attr>:$width,
                      OptionalAttr<DenseI64ArrayAttr>:$valid,
+                     Variadic<Index>:$extents,
+                     OptionalAttr<TypedAttrInterface>:$fill,
+                     Optional<TF_RegisterTile>:$rows,
                      OptionalAttr<StrAttr>:$name);
   string clauseFormat = [{
-    `via` `(` $via `)` | `width` `(` $width `)` | `valid` custom<List>($valid)
+    `via` `(` $via `)` | `width` `(` $width `)` | `valid` custom<Valid>($valid, $extents)
+    | `fill` `(` $fill `)` | `rows` `(` $rows `:` qualified(type($rows)) `)`
     | `name` `(` $name `)`
   }];
   let hasVerifier = 1;
@@ -42,11 +49,18 @@ def TF_CopyOp : TF_MemoryCopyOp<"copy", TF_MemoryTile, TF_MemoryTile> {
     `--tf-assign-threads` writes one. Every kind of copy takes the other clauses:
 
     - `via` pins the instruction: `"ld-st"`, `"cp.async.ca"`, `"cp.async.cg"`,
-      `"matrix"` or `"tma"`. `"auto"` pins nothing.
+      `"matrix"` or `"tma"`. `"auto"` pins nothing. `"spans"` moves rows of any
+      alignment between global and shared memory at full width; it takes no
+      split, and promises that both sides of an element have the same address
+      modulo the width.
     - `width` pins the bytes that a lane moves in one instruction.
     - `valid` gives the extents that exist in the global operands or, with none,
-      in the first one in memory. What is not read arrives as zero, and what is
-      not written is dropped.
+      in the first one in memory. Each is a number, `%index` or `%index * step`.
+      What is not read arrives as zero, and what is not written is dropped.
+    - `fill` gives another value than zero, in the source's element type.
+    - `rows` picks the rows of the first global operand: row r lies `index`
+      strides from its start. The indices are a register tile of `i32` or `i64`
+      with the copy's shape and split, equal along each row.
     - `name` identifies the copy in reports and baselines.
 
     ```mlir
@@ -122,6 +136,31 @@ def TF_StoreOp : TF_TransferOp<"store"> {
   let assemblyFormat = "$source `to` $destination oilist(" # clauseFormat # [{)
     attr-dict `:` qualified(type($source)) `,` qualified(type($destination))
   }];
+}
+
+// It reads memory only in that it may hold barriers, and so must not be moved.
+def TF_ConvertLayoutOp
+    : TF_Op<"convert_layout",
+            [MemoryEffects<[MemRead]>,
+             DeclareOpInterfaceMethods<TF_TransferOpInterface>]> {
+  let summary = "Spreads a register tile over the threads in another way";
+  let description = [{
+    All threads of the block run it together. The shapes are equal, and elements
+    are converted if their types differ. It takes the cheapest of three routes:
+    within each thread, by shuffles within each warp, or through shared memory.
+    For the last it brings its own scratch memory and its own barriers.
+
+    ```mlir
+    %rows = tf.convert_layout %fragment : !fragment -> !rows
+    ```
+  }];
+  let arguments = (ins TF_RegisterTile:$source, OptionalAttr<StrAttr>:$name);
+  let results = (outs TF_RegisterTile:$result);
+  let assemblyFormat = [{
+    $source (`name` `(` $name^ `)`)? attr-dict `:` qualified(type($source)) `->`
+    qualified(type($result))
+  }];
+  let hasVerifier = 1;
 }
 
 def TF_ToVectorOp : TF_Op<"to_vector", [Pure]> {

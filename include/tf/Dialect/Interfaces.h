@@ -33,11 +33,16 @@ struct CopyDescription {
   LayoutAttrInterface split;
   llvm::StringRef via;
   int64_t widthBytes = 0;
+  /// An entry of -n is a run-time multiple of n.
   llvm::ArrayRef<int64_t> valid;
   llvm::StringRef name;
+  bool fillsWithZero = true;
+  /// Rows of the first global side are picked by run-time indices.
+  bool picksRows = false;
 
   bool hasOpenSplit() const {
-    return !split && source.space != TileSpace::Register &&
+    return !split && via != "tma" && via != "spans" &&
+           source.space != TileSpace::Register &&
            destination.space != TileSpace::Register;
   }
 };

@@ -63,6 +63,8 @@ struct MemoryMap {
   int64_t offset, offsetDivisor;
   llvm::SmallVector<Digit, 6> digits;
   int leafCount;
+  /// Leaf 0 stands for rows that may each lie at any multiple of its divisor.
+  bool hasPickedRows;
 
   MemoryMap(const Operand &operand, const Layout &layout);
 

@@ -25,9 +25,11 @@ enum class Via : uint8_t {
   AsyncCached,
   AsyncBypassing,
   Matrix,
-  Tma
+  Tma,
+  /// See Spans.h.
+  Spans
 };
-/// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix" or "tma".
+/// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma" or "spans".
 llvm::StringRef viaName(Via via);
 llvm::Expected<Via> parseVia(llvm::StringRef name);
 
@@ -59,6 +61,9 @@ struct Operand {
   int64_t alignBytes = 0;
   /// In registers.
   ShardLayout shard;
+
+  /// Mode 0 is addressed by run-time indices: see pickRows.
+  bool hasPickedRows = false;
 
   bool inMemory() const { return space != Space::Register; }
 };
@@ -99,7 +104,13 @@ struct Transfer {
   }
   /// Whether `valid` applies to this operand.
   bool isMasked(Role role) const;
+  bool hasRunTimeExtent() const;
 };
+
+/// Has run-time indices pick the rows of the first global operand. Its layout
+/// then says what is still known: the pitch divides each row's distance from
+/// the start.
+llvm::Error pickRows(Transfer &transfer);
 
 /// Checks shapes, alignments, limits, and that the destination does not overlap
 /// itself. Whether a pinned instruction is legal is for the plan to say.
