@@ -103,4 +103,5 @@ void tf::populateTileToNVVMPatterns(const TypeConverter &converter,
                                     RewritePatternSet &patterns, bool scalar) {
   populateTilePatterns(converter, patterns);
   populateCopyPatterns(converter, patterns, scalar);
+  populateExchangePatterns(converter, patterns);
 }

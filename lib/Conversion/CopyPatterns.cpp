@@ -30,7 +30,8 @@ llvm::Expected<Plan> planOf(TransferOpInterface op, const Target &target,
   if (!transfer->shard())
     return makeError(
         "has an open split; write one, or run --tf-assign-threads");
-  if (llvm::Error error = checkValuesPerThread(transfer->shard()->values(transfer->shape)))
+  if (llvm::Error error =
+          checkValuesPerThread(transfer->shard()->values(transfer->shape)))
     return error;
   if (scalar) {
     transfer->via = Via::LoadStore;
@@ -248,7 +249,8 @@ void tf::populateCopyPatterns(const TypeConverter &converter,
                               RewritePatternSet &patterns, bool scalar) {
   MLIRContext *context = patterns.getContext();
   patterns.add<LowerCopy<CopyOp>, LowerCopy<AsyncCopyOp>, LowerCopy<LoadOp>,
-               LowerCopy<StoreOp>, LowerSpans<CopyOp>, LowerSpans<AsyncCopyOp>>(converter, context, scalar);
+               LowerCopy<StoreOp>, LowerSpans<CopyOp>, LowerSpans<AsyncCopyOp>>(
+      converter, context, scalar);
   patterns.add<LowerGroupOp<AsyncCommitOp>, LowerGroupOp<AsyncWaitOp>,
                LowerToVector, LowerFromVector>(converter, context);
 }

@@ -3,6 +3,9 @@
 #ifndef TF_LIB_CONVERSION_PATTERNS_H
 #define TF_LIB_CONVERSION_PATTERNS_H
 
+#include "Integer.h"
+#include "tf/Target/Target.h"
+
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace tf {
@@ -14,6 +17,19 @@ void populateTilePatterns(const mlir::TypeConverter &converter,
 /// Copies, their groups, and the vectors of register tiles.
 void populateCopyPatterns(const mlir::TypeConverter &converter,
                           mlir::RewritePatternSet &patterns, bool scalar);
+
+/// Copies between registers.
+void populateExchangePatterns(const mlir::TypeConverter &converter,
+                              mlir::RewritePatternSet &patterns);
+
+/// Fails if a copy with this many values would make too much code.
+llvm::Error checkValuesPerThread(int64_t values);
+
+/// The address of a part of the shared memory that the lowering keeps for
+/// itself, in the kernel of `user`.
+llvm::Expected<mlir::Value>
+emitWorkspace(Emitter &emitter, mlir::Operation *user, const Target &target,
+              int64_t offsetBytes, int64_t sizeBytes);
 
 } // namespace tf
 

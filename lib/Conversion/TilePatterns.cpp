@@ -5,6 +5,7 @@
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Dialect.h"
+#include "tf/Support/Error.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -50,6 +51,38 @@ struct LowerGlobal : OpConversionPattern<GlobalOp> {
 
 /// All kernels of a module place their tiles in one array of dynamic size,
 /// since a static one cannot pass 48 KiB.
+LLVM::GlobalOp sharedArray(OpBuilder &builder, Operation *user,
+                           uint64_t alignBytes) {
+  Operation *module = SymbolTable::getNearestSymbolTable(user);
+  auto array = dyn_cast_or_null<LLVM::GlobalOp>(
+      SymbolTable::lookupSymbolIn(module, kSharedSymbol));
+  if (!array) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(&module->getRegion(0).front());
+    return LLVM::GlobalOp::create(
+        builder, module->getLoc(),
+        LLVM::LLVMArrayType::get(builder.getI8Type(), 0),
+        /*isConstant=*/false, LLVM::Linkage::External, kSharedSymbol,
+        Attribute(), alignBytes, unsigned(NVVM::NVVMMemorySpace::Shared));
+  }
+  if (array.getAlignment() < alignBytes)
+    array.setAlignment(alignBytes);
+  return array;
+}
+
+/// Also has the launch give the kernel at least what `placement` takes.
+Value emitSharedAddress(Emitter &emitter, Operation *user,
+                        const SharedPlacement &placement, int64_t offsetBytes) {
+  Operation *kernel = kernelOf(user);
+  StringRef name = TileFerryDialect::kSharedBytesAttrName;
+  auto known = kernel->getAttrOfType<IntegerAttr>(name);
+  if (!known || known.getValue().slt(placement.totalBytes))
+    kernel->setAttr(name, emitter.getI64IntegerAttr(placement.totalBytes));
+  LLVM::GlobalOp array = sharedArray(emitter, user, placement.alignBytes);
+  return advance(emitter, LLVM::AddressOfOp::create(emitter, array),
+                 offsetBytes, 8);
+}
+
 struct LowerAllocation : OpConversionPattern<AllocSharedOp> {
   using OpConversionPattern::OpConversionPattern;
 
@@ -59,44 +92,18 @@ struct LowerAllocation : OpConversionPattern<AllocSharedOp> {
     llvm::Expected<const Target &> target = targetOf(op);
     if (!target)
       return diagnose(op, target.takeError());
-    Operation *kernel = kernelOf(op);
     llvm::Expected<SharedPlacement> placement =
-        placeSharedMemory(kernel, *target);
+        placeSharedMemory(kernelOf(op), *target);
     if (!placement)
       return diagnose(op, placement.takeError());
-    rewriter.modifyOpInPlace(kernel, [&] {
-      kernel->setAttr(TileFerryDialect::kSharedBytesAttrName,
-                      rewriter.getI64IntegerAttr(placement->totalBytes));
-    });
-
-    LLVM::GlobalOp array = sharedArray(op, placement->alignBytes, rewriter);
     Emitter emitter(op.getLoc(), rewriter);
     const auto *slot = llvm::find_if(placement->slots, [&](const auto &each) {
       return each.allocation == op;
     });
-    LoweredTile tile{advance(emitter, LLVM::AddressOfOp::create(emitter, array),
-                             slot->offsetBytes, 8)};
+    LoweredTile tile{
+        emitSharedAddress(emitter, op, *placement, slot->offsetBytes)};
     rewriter.replaceOpWithMultiple(op, {tile.values(emitter)});
     return success();
-  }
-
-  static LLVM::GlobalOp sharedArray(Operation *user, uint64_t alignBytes,
-                                    ConversionPatternRewriter &rewriter) {
-    Operation *module = SymbolTable::getNearestSymbolTable(user);
-    auto array = dyn_cast_or_null<LLVM::GlobalOp>(
-        SymbolTable::lookupSymbolIn(module, kSharedSymbol));
-    if (!array) {
-      OpBuilder::InsertionGuard guard(rewriter);
-      rewriter.setInsertionPointToStart(&module->getRegion(0).front());
-      return LLVM::GlobalOp::create(
-          rewriter, module->getLoc(),
-          LLVM::LLVMArrayType::get(rewriter.getI8Type(), 0),
-          /*isConstant=*/false, LLVM::Linkage::External, kSharedSymbol,
-          Attribute(), alignBytes, unsigned(NVVM::NVVMMemorySpace::Shared));
-    }
-    if (array.getAlignment() < alignBytes)
-      rewriter.modifyOpInPlace(array, [&] { array.setAlignment(alignBytes); });
-    return array;
   }
 };
 
@@ -136,6 +143,24 @@ struct LowerView : OpInterfaceConversionPattern<TileViewOpInterface> {
 };
 
 } // namespace
+
+llvm::Expected<Value> tf::emitWorkspace(Emitter &emitter, Operation *user,
+                                        const Target &target,
+                                        int64_t offsetBytes,
+                                        int64_t sizeBytes) {
+  auto kernel = dyn_cast_if_present<gpu::GPUFuncOp>(kernelOf(user));
+  if (!kernel || !kernel.isKernel())
+    return makeError(
+        "needs shared memory of its own, so it must stand in a "
+        "gpu.func kernel; inline its function, or outline its launch");
+  llvm::Expected<SharedPlacement> placement =
+      placeSharedMemory(kernel, target, offsetBytes + sizeBytes);
+  if (!placement)
+    return makeError("needs {0} B of shared memory of its own: {1}", sizeBytes,
+                     llvm::toString(placement.takeError()));
+  return emitSharedAddress(emitter, user, *placement,
+                           placement->workspaceOffsetBytes + offsetBytes);
+}
 
 void tf::populateTilePatterns(const TypeConverter &converter,
                               RewritePatternSet &patterns) {

@@ -48,6 +48,11 @@ LogicalResult TileFerryDialect::verifyOperationAttribute(Operation *op,
       return op->emitOpError("needs an integer as ") << named.getName();
     return success();
   }
+  if (named.getName() == kTensorMapsAttrName) {
+    if (!isa<ArrayAttr>(named.getValue()))
+      return op->emitOpError("needs an array as ") << named.getName();
+    return success();
+  }
   if (named.getName() != kEfficiencyAttrName)
     return op->emitOpError("has the unknown attribute ") << named.getName();
   if (!isa<EfficiencyAttr>(named.getValue()))

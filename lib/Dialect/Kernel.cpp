@@ -120,7 +120,8 @@ static uint64_t attributionBytes(Operation *kernel) {
 }
 
 llvm::Expected<SharedPlacement> tf::placeSharedMemory(Operation *kernel,
-                                                      const Target &target) {
+                                                      const Target &target,
+                                                      int64_t workspaceBytes) {
   SharedPlacement placement;
   Region &body = kernel->getRegion(0);
   if (body.empty())
@@ -148,6 +149,13 @@ llvm::Expected<SharedPlacement> tf::placeSharedMemory(Operation *kernel,
     // The clamp is far above every limit, and keeps the sum from wrapping.
     placement.totalBytes =
         std::min(slot->offsetBytes + slot->sizeBytes, kMaxOffset << 4);
+    placement.alignBytes = std::max(placement.alignBytes, alignBytes);
+  }
+  if (workspaceBytes) {
+    int64_t alignBytes = target.wavefrontBytes();
+    placement.workspaceOffsetBytes =
+        llvm::alignTo(placement.totalBytes, alignBytes);
+    placement.totalBytes = placement.workspaceOffsetBytes + workspaceBytes;
     placement.alignBytes = std::max(placement.alignBytes, alignBytes);
   }
   uint64_t neededBytes = llvm::SaturatingAdd<uint64_t>(

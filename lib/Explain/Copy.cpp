@@ -160,7 +160,8 @@ private:
     }
     if (!tiler.empty())
       cover(Layout::tuple(tiler).shape());
-    if (const ComposedLayout &held = source.split->shard.threadValue; tile.empty())
+    if (const ComposedLayout &held = source.split->shard.threadValue;
+        tile.empty())
       tile = {held.isStatic() ? held.offsetRange().second + 1 : 1};
     for (Side *side : {&source, &destination}) {
       ShardLayout &shard = side->operand.shard;

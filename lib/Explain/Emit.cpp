@@ -134,7 +134,8 @@ private:
 
   std::string vectorOf(Role role, const Twine &element) const {
     return formatv("vector<{0}x{1}>",
-                   transfer.operand(role).shard.values(transfer.shape), element);
+                   transfer.operand(role).shard.values(transfer.shape),
+                   element);
   }
 
   /// A thread's vector, whose integers have no sign.

@@ -139,6 +139,21 @@ private:
     });
   }
 
+  void writeRoutes(const TransferResult &transfer) {
+    if (const auto &exchange = transfer.exchange)
+      json.attributeObject("exchange", [&] {
+        json.attribute("route", exchange->route);
+        json.attribute("shuffles", exchange->shuffles);
+        json.attribute("barriers", exchange->barriers);
+        json.attribute("scratch_bytes", exchange->scratchBytes);
+      });
+    if (const auto &tma = transfer.tma)
+      json.attributeObject("tma", [&] {
+        json.attribute("eligible", tma->eligible);
+        writeText("reason", tma->reason);
+      });
+  }
+
   void writeAlternatives(llvm::ArrayRef<Alternative> alternatives) {
     json.attributeArray("alternatives", [&] {
       for (const Alternative &alternative : alternatives)
@@ -161,6 +176,7 @@ private:
     writeEfficiency(transfer.efficiency);
     if (transfer.executionsPerLaunch)
       json.attribute("executions_per_launch", *transfer.executionsPerLaunch);
+    writeRoutes(transfer);
     writeCauses(transfer.causes);
     if (transfer.choiceLeftToUs)
       json.attribute("chosen_by_tileferry", true);

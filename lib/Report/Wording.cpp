@@ -97,6 +97,17 @@ std::string describeVerdict(const Efficiency &efficiency) {
   return verdictOf(judgedFigures(efficiency)) == best ? "yes" : "yes, at best";
 }
 
+std::string describeExchange(const ExchangeFigures &exchange) {
+  if (exchange.scratchBytes)
+    return formatv("through {0} of shared memory, with {1}",
+                   formatBytes(exchange.scratchBytes),
+                   formatCount(exchange.barriers, "barrier"));
+  if (exchange.shuffles)
+    return "within each warp, by " + formatCount(exchange.shuffles, "shuffle") +
+           " in all";
+  return "within each thread";
+}
+
 void addTotalsSections(std::vector<TotalsSection> &sections, StringRef scope,
                        const Totals &totals) {
   auto add = [&](StringRef kind, const TrafficSums &sums) {
@@ -320,6 +331,12 @@ std::vector<Remark> report::remarksOf(const TransferResult &transfer,
             .str(),
         cause.text);
   addKindRemarks(remarks, transfer.efficiency);
+  if (transfer.exchange)
+    remarks.emplace_back("route", describeExchange(*transfer.exchange));
+  if (const auto &tma = transfer.tma)
+    remarks.emplace_back(tma->eligible ? "eligible for TMA"
+                                       : "not eligible for TMA",
+                         tma->reason);
   if (transfer.choiceLeftToUs)
     remarks.emplace_back("not pinned",
                          "the figures are for TileFerry's choice of "
@@ -389,6 +406,8 @@ std::string tf::summarizeTransfer(const TransferResult &transfer,
   if (std::string verdict = describeVerdict(transfer.efficiency);
       !verdict.empty())
     text += "; contiguous and conflict-free: " + verdict;
+  if (transfer.exchange)
+    text += "; route: " + describeExchange(*transfer.exchange);
   if (!transfer.causes.empty())
     text += "; limited by: " + transfer.causes.front().text;
   return printable(text);

@@ -29,6 +29,7 @@ def TileFerry_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kGridAttrName = "tf.grid";
     static constexpr ::llvm::StringLiteral kBlockAttrName = "tf.block";
     static constexpr ::llvm::StringLiteral kSharedBytesAttrName = "tf.shared_bytes";
+    static constexpr ::llvm::StringLiteral kTensorMapsAttrName = "tf.tensor_maps";
 
     ::mlir::Attribute parseAttribute(::mlir::DialectAsmParser &parser,
                                      ::mlir::Type type) const override;

@@ -45,6 +45,8 @@ struct SharedPlacement {
   };
   /// In program order.
   llvm::SmallVector<Slot> slots;
+  /// Of the lowering's own memory, which follows the tiles.
+  int64_t workspaceOffsetBytes = 0;
   int64_t totalBytes = 0;
   /// What the start of the region must be aligned to.
   int64_t alignBytes = 1;
@@ -52,9 +54,11 @@ struct SharedPlacement {
 
 /// Places each tf.alloc_shared of `kernel` at a multiple of its alignment and
 /// of its swizzle's period, the most aligned first. Fails if they, with the
-/// kernel's workgroup attributions, need more than the target has.
+/// workspace and the kernel's workgroup attributions, need more than the target
+/// has.
 llvm::Expected<SharedPlacement> placeSharedMemory(mlir::Operation *kernel,
-                                                  const Target &target);
+                                                  const Target &target,
+                                                  int64_t workspaceBytes = 0);
 
 } // namespace tf
 

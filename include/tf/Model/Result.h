@@ -57,6 +57,44 @@ struct Alternative {
   Efficiency efficiency;
 };
 
+/// How a copy between registers travels. Counts are for one block.
+struct ExchangeFigures {
+  /// "registers", "shuffles" or "shared".
+  std::string route;
+  /// Instructions of one warp each.
+  int64_t shuffles = 0;
+  int64_t barriers = 0;
+  int64_t scratchBytes = 0;
+};
+
+/// Whether TMA can make a copy between global and shared memory.
+struct TmaVerdict {
+  bool eligible = false;
+  /// How it would, or else the rule that the copy breaks.
+  std::string reason;
+};
+
+/// A change that makes a transfer cheaper, and what it would then achieve.
+struct Repair {
+  enum class Kind : uint8_t {
+    SharedLayout,
+    Split,
+    Route,
+    Order,
+    /// Of global memory, which no pass may change.
+    Advice
+  };
+  Kind kind = Kind::Advice;
+  /// An instruction to the reader, in lower case.
+  std::string summary;
+  std::string instruction;
+  Efficiency after = Uncosted();
+  /// If new values for tf-explain's flags say it all: their names and values.
+  std::vector<std::pair<std::string, std::string>> flags;
+  /// The price: for a block, for a thread, and for one execution.
+  int64_t sharedBytes = 0, registers = 0, barriers = 0;
+};
+
 struct TransferResult {
   SourceLocation location;
   /// These four identify the transfer in a baseline. Any may be empty.
@@ -69,6 +107,8 @@ struct TransferResult {
   Efficiency efficiency = Uncosted();
   /// The costliest first.
   std::vector<Cause> causes;
+  std::optional<ExchangeFigures> exchange;
+  std::optional<TmaVerdict> tma;
   /// Assumptions that the figures rest on, a clause each.
   std::vector<std::string> notes;
 
@@ -77,6 +117,8 @@ struct TransferResult {
   bool choiceLeftToUs = false;
   /// Those whose figures differ from `efficiency`.
   std::vector<Alternative> alternatives;
+  /// The best first.
+  std::vector<Repair> repairs;
 
   /// Totals times this are the launch's: trip counts times the grid. Unset
   /// where they are not static.
