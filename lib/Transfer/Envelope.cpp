@@ -54,6 +54,12 @@ void Envelope::addToWorst(const SideFigures &figures) {
   greatest->figures.bypassesL1 = figures.bypassesL1;
 }
 
+void Envelope::allowBytesPerSector(int64_t bytes) {
+  if (greatest)
+    greatest->bytesPerSector =
+        std::min(greatest->bytesPerSector, Ratio{bytes, 1});
+}
+
 std::optional<SideFigures> Envelope::best() const {
   return least ? std::optional(least->finish(true)) : std::nullopt;
 }

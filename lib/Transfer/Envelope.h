@@ -17,6 +17,8 @@ public:
     addToBest(figures);
     addToWorst(figures);
   }
+  /// Lets the worst case use as little as this of each sector.
+  void allowBytesPerSector(int64_t bytes);
 
   std::optional<SideFigures> best() const;
   std::optional<SideFigures> worst() const;

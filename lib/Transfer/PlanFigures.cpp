@@ -10,8 +10,54 @@ using namespace tf;
 
 namespace {
 
-/// Past this many partial tiles, the worst case of an edge is a crude one.
-constexpr int64_t kMaxEdgeCases = 4096;
+/// Up to this many partial tiles, each is costed.
+constexpr size_t kMaxEdgeCases = 256;
+
+using Extents = llvm::SmallVector<Entry, 4>;
+
+/// The extents that one mode can have, in rising order: at most `count` of
+/// them, half from each end.
+llvm::SmallVector<int64_t> extentsOf(Entry valid, int64_t whole,
+                                     int64_t count) {
+  if (valid.isStatic())
+    return {valid.factor()};
+  int64_t all = llvm::divideCeil(whole, valid.factor());
+  llvm::SmallVector<int64_t> extents;
+  for (int64_t n = 0; n < std::min(all, count); ++n)
+    extents.push_back(std::min(
+        whole,
+        valid.factor() *
+            (1 + n + (n < count / 2 ? 0 : std::max<int64_t>(0, all - count)))));
+  return extents;
+}
+
+/// The partial tiles to cost, and whether they are all that there are. If not,
+/// they take each mode through its extents with the others least and whole.
+std::pair<std::vector<Extents>, bool> edgeCases(const Transfer &transfer) {
+  auto cross = [&](llvm::function_ref<int64_t(size_t mode)> countFor) {
+    std::vector<Extents> cases(1);
+    for (auto [mode, valid] : llvm::enumerate(transfer.valid)) {
+      std::vector<Extents> longer;
+      for (int64_t extent :
+           extentsOf(valid, transfer.shape[mode], countFor(mode)))
+        for (const Extents &start :
+             llvm::ArrayRef(cases).take_back(kMaxEdgeCases + 1))
+          longer.emplace_back(start).push_back(extent);
+      cases = std::move(longer);
+    }
+    return cases;
+  };
+  std::vector<Extents> cases = cross([](size_t) { return kMaxEdgeCases + 1; });
+  if (cases.size() <= kMaxEdgeCases)
+    return {cases, true};
+  cases.clear();
+  for (auto [varied, valid] : llvm::enumerate(transfer.valid))
+    if (!valid.isStatic())
+      llvm::append_range(cases, cross([&, varied = varied](size_t mode) {
+                           return mode == varied ? kMaxEdgeCases / 4 : 2;
+                         }));
+  return {cases, false};
+}
 
 class Collector {
 public:
@@ -83,37 +129,34 @@ private:
     }
   }
 
-  /// Tries every valid extent of each mode, with the others least and whole.
   void addEdges(const Path &path) {
-    const Transfer &transfer = path.transfer;
-    std::vector<llvm::SmallVector<Entry, 4>> cases;
-    for (auto [mode, valid] : llvm::enumerate(transfer.valid)) {
-      if (valid.isStatic())
-        continue;
-      for (bool othersWhole : {true, false}) {
-        llvm::SmallVector<Entry, 4> extents;
-        for (auto [other, extent] : llvm::zip(transfer.valid, transfer.shape))
-          extents.push_back(othersWhole && !other.isStatic()
-                                ? extent
-                                : std::min(other.factor(), extent));
-        for (int64_t extent = valid.factor();
-             extent < transfer.shape[mode] &&
-             std::ssize(cases) <= kMaxEdgeCases;
-             extent += valid.factor()) {
-          extents[mode] = extent;
-          cases.push_back(extents);
-        }
-      }
-    }
-    bool complete = std::ssize(cases) <= kMaxEdgeCases;
-    Transfer edge = transfer;
+    auto [cases, complete] = edgeCases(path.transfer);
+    Transfer edge = path.transfer;
     edge.via = path.via();
-    for (const auto &extents : cases) {
+    for (const Extents &extents : cases) {
       edge.valid = extents;
       if (auto planned = llvm::expectedToOptional(planPath(edge, target)))
         addCase(*planned, /*wholeTile=*/false,
-                complete ? 4 * kBindingWork / std::ssize(cases) : 0);
+                kBindingWork / std::ssize(cases));
     }
+    for (Role role : kRoles)
+      if (!complete && !path.masks.runTimeModes(role).empty())
+        envelopes[role].allowBytesPerSector(narrowestPiece(path, role));
+  }
+
+  /// The fewest bytes that a lane can move in one access of an edge tile.
+  static int64_t narrowestPiece(const Path &path, Role role) {
+    const SidePlan &side = path.sides[role];
+    int64_t bytes = side.widthBytes();
+    for (const Access &access : side.accesses) {
+      bytes = std::min<int64_t>(bytes, access.widthBytes);
+      llvm::ArrayRef<int> values = side.valuesOf(access.values);
+      for (size_t i = 1; side.isAsync() && i < values.size(); ++i)
+        if (path.masks.canPartAtRunTime(path.geometry, role, values[0],
+                                        values[i]))
+          bytes = std::min(bytes, path.geometry.memory[role]->bytesIn(i));
+    }
+    return bytes;
   }
 
   const Target &target;

@@ -5,6 +5,7 @@
 #include "tf/Layout/Notation.h"
 #include "tf/Transfer/Analyze.h"
 #include "tf/Transfer/AssignSplit.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include "gmock/gmock.h"
 

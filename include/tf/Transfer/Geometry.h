@@ -15,6 +15,8 @@
 #define TF_TRANSFER_GEOMETRY_H
 
 #include "tf/Transfer/Transfer.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace tf {
 
