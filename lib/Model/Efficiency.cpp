@@ -59,16 +59,12 @@ int Figures::widthBytes() const {
 }
 
 std::optional<Ratio> Figures::utilization(const Target &target) const {
-  std::optional<SideFigures> sum;
-  for (Traffic traffic : kAllTraffic) {
-    if (const auto &side = (*this)[traffic]; side && isGlobal(traffic)) {
-      sum = sum.value_or(SideFigures());
-      sum->total += side->total;
-    }
-  }
-  if (!sum)
-    return std::nullopt;
-  return sum->utilization(target);
+  std::optional<Ratio> lowest;
+  for (Traffic traffic : kAllTraffic)
+    if (const auto &side = (*this)[traffic]; side && isGlobal(traffic))
+      if (Ratio own = side->utilization(target); !lowest || own < *lowest)
+        lowest = own;
+  return lowest;
 }
 
 std::optional<Ratio> Figures::conflictFactor() const {

@@ -120,7 +120,10 @@ TEST(Properties, RunTimeValuesStayWithinTheBound) {
       const Bound &bound = std::get<Bound>(*efficiency);
       ASSERT_TRUE(bound.worst);
       EXPECT_TRUE(isNoBetter(*bound.worst, seen));
-      EXPECT_LE(bound.worst->utilization(target), seen.utilization(target));
+      for (Traffic traffic : {Traffic::GlobalLoad, Traffic::GlobalStore})
+        if (seen[traffic])
+          EXPECT_LE((*bound.worst)[traffic]->utilization(target),
+                    seen[traffic]->utilization(target));
       // The best is that of a whole tile.
       if (!transfer.hasRunTimeExtent())
         EXPECT_TRUE(isNoBetter(seen, bound.best));

@@ -81,7 +81,7 @@ struct Figures {
   }
   /// The narrowest side's width; 0 with no memory side.
   int widthBytes() const;
-  /// Over the global sides together; nothing with none.
+  /// The lower of the global sides; nothing with none.
   std::optional<Ratio> utilization(const Target &target) const;
   /// The greatest of the shared sides; nothing with none.
   std::optional<Ratio> conflictFactor() const;
