@@ -8,9 +8,9 @@
 #include "OpenBound.h"
 
 #include "Count.h"
-#include "Envelope.h"
 #include "Footprint.h"
 #include "PathPlanner.h"
+#include "tf/Model/Envelope.h"
 
 using namespace tf;
 

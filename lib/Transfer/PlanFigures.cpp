@@ -3,8 +3,8 @@
 #include "PlanFigures.h"
 
 #include "Count.h"
-#include "Envelope.h"
 #include "PathPlanner.h"
+#include "tf/Model/Envelope.h"
 
 using namespace tf;
 

@@ -1,6 +1,6 @@
 //===- Envelope.cpp - The best and the worst of each figure ---------------===//
 
-#include "Envelope.h"
+#include "tf/Model/Envelope.h"
 
 #include "llvm/Support/MathExtras.h"
 

@@ -1,7 +1,7 @@
 //===- Envelope.h - The best and the worst of each figure -----------------===//
 
-#ifndef TF_LIB_TRANSFER_ENVELOPE_H
-#define TF_LIB_TRANSFER_ENVELOPE_H
+#ifndef TF_MODEL_ENVELOPE_H
+#define TF_MODEL_ENVELOPE_H
 
 #include "tf/Model/Efficiency.h"
 
@@ -45,4 +45,4 @@ SideFigures withEveryLaneApart(SideFigures figures);
 
 } // namespace tf
 
-#endif // TF_LIB_TRANSFER_ENVELOPE_H
+#endif // TF_MODEL_ENVELOPE_H
