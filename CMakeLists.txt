@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(TileFerry VERSION 0.1.0 LANGUAGES C CXX)
+project(TileFerry VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Tells how efficiently each copy in a GPU kernel moves its bytes")
 
 option(TF_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TF_INSTALL "Add the rules that install TileFerry" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -22,11 +24,16 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
 endif()
 list(APPEND CMAKE_MODULE_PATH
      ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/cmake)
+# Installed tools need MLIR where it is, and nothing else, so they may be moved.
+set(CMAKE_INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+include(GNUInstallDirs)
 include(TileFerryTargets)
 
 add_subdirectory(runtime)
 tf_add_subdirectories(lib)
 tf_add_subdirectories(tools)
+include(TileFerryInstall)
 if(TF_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

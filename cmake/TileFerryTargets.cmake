@@ -1,13 +1,24 @@
 # How libraries, tools and tests are declared. Each takes every source file of
 # its directory.
 #
-# Libraries name no LLVM library. A program picks one copy for itself: the small
-# static LLVMSupport, which starts ten times sooner, or the shared MLIR and LLVM.
+# A library brings the shared MLIR and LLVM, except to a target that has the
+# property TF_PICKS_LLVM. Ours all have it, and pick one copy for themselves: the
+# small static LLVMSupport, which starts ten times sooner, or all of MLIR.
+set(TF_BRINGS_LLVM "$<NOT:$<BOOL:$<TARGET_PROPERTY:TF_PICKS_LLVM>>>")
 
+# What users of a library get.
+add_library(TFHeaders INTERFACE)
+target_compile_features(TFHeaders INTERFACE cxx_std_20)
+target_include_directories(TFHeaders INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(TFHeaders SYSTEM INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+
+# What only our own code gets.
 add_library(TFOptions INTERFACE)
-target_include_directories(TFOptions INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(TFOptions SYSTEM INTERFACE
-  ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_link_libraries(TFOptions INTERFACE TFHeaders)
 target_compile_options(TFOptions INTERFACE
   -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
   -fno-exceptions -fno-semantic-interposition -fvisibility-inlines-hidden)
@@ -22,6 +33,17 @@ target_link_libraries(TFStaticSupport INTERFACE
 add_library(TFSharedMLIR INTERFACE)
 target_link_libraries(TFSharedMLIR INTERFACE MLIR LLVM)
 
+# For what must run where there is only libc. It names the archives as files: as
+# targets, they would bring the shared LLVM.
+file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+list(JOIN archives "," archives)
+add_library(TFStaticMLIR INTERFACE)
+target_link_libraries(TFStaticMLIR INTERFACE
+  "$<LINK_GROUP:RESCAN,${archives}>" -l:libz.a -l:libzstd.a Threads::Threads)
+set(TF_STANDALONE_LINK_OPTIONS
+    -static-libstdc++ -static-libgcc -s LINKER:--gc-sections)
+target_link_options(TFStaticMLIR INTERFACE ${TF_STANDALONE_LINK_OPTIONS})
+
 # One precompiled header for code without MLIR, and one for code with it.
 foreach(flavor Core MLIR)
   set(anchor ${PROJECT_BINARY_DIR}/Precompiled${flavor}.cpp)
@@ -33,14 +55,16 @@ foreach(flavor Core MLIR)
 endforeach()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(TFOptions INTERFACE "SHELL:-Xclang -fno-pch-timestamp")
-  # A precompiled header is only valid under the code model it was made with.
-  set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
 endif()
+# A precompiled header is only valid under the code model it was made with.
+set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
 
 function(tf_configure_target name uses_mlir)
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
   target_sources(${name} PRIVATE ${sources})
-  target_link_libraries(${name} PUBLIC TFOptions ${ARGN})
+  target_link_libraries(${name} PRIVATE $<BUILD_INTERFACE:TFOptions>
+                                PUBLIC TFHeaders ${ARGN})
+  set_target_properties(${name} PROPERTIES TF_PICKS_LLVM ON)
   if(uses_mlir)
     target_precompile_headers(${name} REUSE_FROM TFPrecompiledMLIR)
   else()
@@ -53,6 +77,10 @@ function(tf_add_library name)
   cmake_parse_arguments(ARG "MLIR" "" "USES" ${ARGN})
   add_library(${name} STATIC)
   tf_configure_target(${name} ${ARG_MLIR} ${ARG_USES})
+  if(ARG_MLIR)
+    target_link_libraries(${name} INTERFACE $<${TF_BRINGS_LLVM}:MLIR>)
+  endif()
+  target_link_libraries(${name} INTERFACE $<${TF_BRINGS_LLVM}:LLVM>)
 endfunction()
 
 # tf_add_program(NAME [MLIR] [USES libraries...])

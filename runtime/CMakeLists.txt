@@ -1,5 +1,8 @@
 # Not declared with tf_add_library: the runtime sees no LLVM header.
 add_library(TFRuntime STATIC Device.cpp Driver.cpp Signature.cpp)
-target_include_directories(TFRuntime PUBLIC include)
+target_include_directories(TFRuntime PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(TFRuntime PUBLIC cxx_std_20)
 target_compile_options(TFRuntime PRIVATE -Wall -Wextra -fno-exceptions)
 target_link_libraries(TFRuntime PUBLIC ${CMAKE_DL_LIBS})

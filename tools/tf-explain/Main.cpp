@@ -8,6 +8,7 @@
 #include "tf/Report/Options.h"
 #include "tf/Support/Error.h"
 #include "tf/Support/OutputFile.h"
+#include "tf/Support/Version.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -18,7 +19,7 @@ using namespace tf;
 
 namespace {
 
-constexpr StringRef kTool = "tf-explain";
+constexpr StringLiteral kTool = "tf-explain";
 
 cl::OptionCategory copyCategory("A copy");
 cl::OptionCategory reportCategory("The report");
@@ -222,8 +223,7 @@ ReportOutcome badInput(Error error) {
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
-  cl::SetVersionPrinter(
-      [](raw_ostream &os) { os << kTool << " " TF_VERSION "\n"; });
+  registerVersionFlag(kTool);
   bool parsed = cl::ParseCommandLineOptions(
       argc, argv,
       "Tells how efficiently a copy moves its bytes. For example:\n\n"

@@ -2,6 +2,7 @@
 
 #include "tf/Pipelines/Registration.h"
 #include "tf/Support/OutputFile.h"
+#include "tf/Support/Version.h"
 #include "tf/Transforms/Passes.h"
 
 #include "mlir/InitAllDialects.h"
@@ -49,6 +50,7 @@ static LogicalResult run(StringRef inputPath, StringRef outputPath,
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  tf::registerVersionFlag("tf-opt");
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);

@@ -1,5 +1,4 @@
 add_library(TFPlugin MODULE)
-tf_configure_target(TFPlugin TRUE TFPipelines TFSharedMLIR)
+tf_configure_target(TFPlugin TRUE TFPipelines TFSupport)
+target_link_libraries(TFPlugin PRIVATE TFSharedMLIR)
 set_target_properties(TFPlugin PROPERTIES PREFIX "" DEFINE_SYMBOL "")
-set_source_files_properties(Plugin.cpp PROPERTIES
-  COMPILE_DEFINITIONS TF_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include "Flags.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Support/Version.h"
 
 #include "llvm/Support/CommandLine.h"
 
@@ -99,6 +100,7 @@ llvm::Error parseLaunch(RunOptions &options) {
 } // namespace
 
 llvm::Expected<RunFlags> tf::parseRunFlags(int argc, char **argv) {
+  registerVersionFlag("tf-run");
   cl::HideUnrelatedOptions(category);
   if (!cl::ParseCommandLineOptions(
           argc, argv, "Compiles, launches, checks and times kernels\n",

@@ -2,6 +2,7 @@
 
 #include "tf/Pipelines/Registration.h"
 #include "tf/Support/OutputFile.h"
+#include "tf/Support/Version.h"
 #include "tf/Translate/InputModule.h"
 #include "tf/Translate/PTX.h"
 
@@ -55,6 +56,7 @@ LogicalResult translate(ModuleOp module) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  tf::registerVersionFlag("tf-translate");
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "Translates lowered IR to PTX\n");
 
