@@ -107,6 +107,11 @@ Status Kernel::enqueue(std::span<const Argument> arguments) const {
   std::vector<void *> values;
   for (const Argument &argument : arguments)
     values.push_back(const_cast<int64_t *>(&argument.value));
+  std::vector<TensorMap> maps(signature.tensorMaps.size());
+  for (size_t i = 0; i < maps.size(); ++i) {
+    RETURN_IF_FAILED(encode(signature.tensorMaps[i], arguments, maps[i]));
+    values.push_back(&maps[i]);
+  }
   const auto &grid = signature.grid, &block = signature.block;
   return kLaunch(function, grid[0], grid[1], grid[2], block[0], block[1],
                  block[2], signature.sharedBytes, stream.get(), values.data(),

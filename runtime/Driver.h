@@ -9,6 +9,7 @@
 #define TF_RUNTIME_DRIVER_H
 
 #include "tf/Runtime/Signature.h"
+#include "tf/Target/TmaRules.h"
 
 namespace tf::runtime::driver {
 
@@ -23,6 +24,14 @@ constexpr int kFunctionMaxDynamicSharedBytes = 8;
 constexpr int kJitErrorLogBuffer = 5;
 constexpr int kJitErrorLogBufferBytes = 6;
 constexpr int kCaptureModeThreadLocal = 1;
+/// Of 1, 2, 4 and 8 B.
+constexpr std::array kTensorMapUnsignedTypes{0, 1, 2, 4};
+
+struct alignas(tma::kMapBytes) TensorMap {
+  std::array<uint8_t, tma::kMapBytes> opaque;
+};
+Status encode(const TensorMapRecipe &recipe,
+              std::span<const Argument> arguments, TensorMap &map);
 
 /// Turns the result of the call `name` into a message.
 Status check(const char *name, int result);
@@ -65,6 +74,11 @@ constexpr Entry<Handle, int, int> kFunctionSetAttribute{"cuFuncSetAttribute"};
 constexpr Entry<Handle, unsigned, unsigned, unsigned, unsigned, unsigned,
                 unsigned, unsigned, Handle, void **, void **>
     kLaunch{"cuLaunchKernel"};
+
+constexpr Entry<TensorMap *, int, unsigned, Address, const uint64_t *,
+                const uint64_t *, const uint32_t *, const uint32_t *, int, int,
+                int, int>
+    kTensorMapEncodeTiled{"cuTensorMapEncodeTiled"};
 
 constexpr Entry<Handle *, unsigned> kStreamCreate{"cuStreamCreate"};
 constexpr Entry<Handle> kStreamDestroy{"cuStreamDestroy_v2"};

@@ -3,6 +3,7 @@
 #include "tf/Conversion/Passes.h"
 
 #include "tf/Dialect/Dialect.h"
+#include "tf/Target/TmaRules.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -87,6 +88,23 @@ void requireBlockShape(LLVM::LLVMFuncOp kernel) {
   }
 }
 
+/// Passes each map by value, to be read where the launch put it. Only an
+/// llvm.func keeps these marks.
+void pinTensorMaps(LLVM::LLVMFuncOp kernel) {
+  auto maps =
+      kernel->getAttrOfType<ArrayAttr>(TileFerryDialect::kTensorMapsAttrName);
+  Builder builder(kernel.getContext());
+  for (unsigned back = 1; maps && back <= maps.size(); ++back)
+    kernel.setArgAttrs(kernel.getNumArguments() - back,
+                       {{LLVM::LLVMDialect::getByValAttrName(),
+                         TypeAttr::get(LLVM::LLVMArrayType::get(
+                             builder.getI8Type(), tma::kMapBytes))},
+                        {LLVM::LLVMDialect::getAlignAttrName(),
+                         builder.getI64IntegerAttr(tma::kMapAlignBytes)},
+                        {NVVM::NVVMDialect::getGridConstantAttrName(),
+                         builder.getUnitAttr()}});
+}
+
 /// The upstream passes that a kernel with ops of these dialects needs.
 OpPassManager upstreamPipeline(function_ref<bool(StringRef)> uses) {
   OpPassManager passes(gpu::GPUModuleOp::getOperationName());
@@ -133,6 +151,7 @@ struct ConvertKernelsToLLVM
     if (failed(runPipeline(passes, module)))
       return signalPassFailure();
     llvm::for_each(module.getOps<LLVM::LLVMFuncOp>(), requireBlockShape);
+    llvm::for_each(module.getOps<LLVM::LLVMFuncOp>(), pinTensorMaps);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "Elements.h"
 #include "Patterns.h"
+#include "Tma.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Dialect.h"
@@ -53,6 +54,10 @@ struct ConvertTilesToNVVM
             .wasInterrupted())
       return signalPassFailure();
 
+    TmaLowering tma;
+    if (!scalar && failed(tma.prepare(root)))
+      return signalPassFailure();
+
     TypeConverter converter;
     converter.addConversion([](Type type) { return type; });
     populateTileTypeConversions(converter);
@@ -66,6 +71,7 @@ struct ConvertTilesToNVVM
     });
     RewritePatternSet patterns(&getContext());
     populateTileToNVVMPatterns(converter, patterns, scalar);
+    populateTmaPatterns(converter, patterns, tma);
     scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
                                                          legal);
     populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,

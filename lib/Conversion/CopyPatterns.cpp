@@ -3,10 +3,12 @@
 #include "EmitPlan.h"
 #include "EmitSpans.h"
 #include "Patterns.h"
+#include "Tma.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Support/Error.h"
+#include "tf/Transfer/AssignSplit.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -27,6 +29,12 @@ llvm::Expected<Plan> planOf(TransferOpInterface op, const Target &target,
     return transfer.takeError();
   if (llvm::Error error = verifyTransfer(*transfer, target))
     return error;
+  if (scalar && transfer->via == Via::Tma && !transfer->shard()) {
+    transfer->via = Via::LoadStore;
+    if (llvm::Error error =
+            assignSplit(*transfer, target).moveInto(transfer->split))
+      return error;
+  }
   if (!transfer->shard())
     return makeError(
         "has an open split; write one, or run --tf-assign-threads");
@@ -164,6 +172,31 @@ struct LowerSpans : OpConversionPattern<Op> {
   bool scalar;
 };
 
+template <typename Op>
+struct LowerTmaCopy : OpConversionPattern<Op> {
+  LowerTmaCopy(const TypeConverter &converter, MLIRContext *context,
+               const TmaLowering &tma)
+      : OpConversionPattern<Op>(converter, context, /*benefit=*/2), tma(tma) {}
+
+  LogicalResult
+  matchAndRewrite(Op op,
+                  typename OpConversionPattern<Op>::OneToNOpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (!tma.covers(op))
+      return failure();
+    Emitter emitter(op.getLoc(), rewriter);
+    tma.emit(emitter, op,
+             {.tile = {LoweredTile::of(emitter, adaptor.getSource()),
+                       LoweredTile::of(emitter, adaptor.getDestination())},
+              .valid = validExtentsOf(emitter, op.describeTransfer().valid,
+                                      adaptor.getExtents())});
+    rewriter.eraseOp(op);
+    return success();
+  }
+
+  const TmaLowering &tma;
+};
+
 /// Where there is no cp.async, an asynchronous copy is complete at once.
 template <typename Op>
 struct LowerGroupOp : OpConversionPattern<Op> {
@@ -253,4 +286,11 @@ void tf::populateCopyPatterns(const TypeConverter &converter,
       converter, context, scalar);
   patterns.add<LowerGroupOp<AsyncCommitOp>, LowerGroupOp<AsyncWaitOp>,
                LowerToVector, LowerFromVector>(converter, context);
+}
+
+void tf::populateTmaPatterns(const TypeConverter &converter,
+                             RewritePatternSet &patterns,
+                             const TmaLowering &tma) {
+  patterns.add<LowerTmaCopy<CopyOp>, LowerTmaCopy<AsyncCopyOp>>(
+      converter, patterns.getContext(), tma);
 }

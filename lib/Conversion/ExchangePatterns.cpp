@@ -2,6 +2,7 @@
 
 #include "EmitPlan.h"
 #include "Patterns.h"
+#include "Tma.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
@@ -187,7 +188,8 @@ struct LowerConvertLayout : OpConversionPattern<ConvertLayoutOp> {
     Integer thread = emitLinearId(emitter, op, IdKind::Thread);
     if (const auto *shared = std::get_if<SharedExchange>(&exchange->route)) {
       llvm::Expected<Value> scratch =
-          emitWorkspace(emitter, op, *target, 0, shared->scratchBytes);
+          emitWorkspace(emitter, op, *target, mbarrierBytesOf(kernelOf(op)),
+                        shared->scratchBytes);
       if (!scratch)
         return diagnose(op, scratch.takeError());
       elements = emitThroughShared(emitter, *target, *shared, *scratch, thread,

@@ -18,6 +18,12 @@ void populateTilePatterns(const mlir::TypeConverter &converter,
 void populateCopyPatterns(const mlir::TypeConverter &converter,
                           mlir::RewritePatternSet &patterns, bool scalar);
 
+class TmaLowering;
+/// The copies that `tma` has prepared.
+void populateTmaPatterns(const mlir::TypeConverter &converter,
+                         mlir::RewritePatternSet &patterns,
+                         const TmaLowering &tma);
+
 /// Copies between registers.
 void populateExchangePatterns(const mlir::TypeConverter &converter,
                               mlir::RewritePatternSet &patterns);

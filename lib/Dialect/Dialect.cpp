@@ -3,6 +3,7 @@
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Ops.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"
 
@@ -23,6 +24,28 @@ struct Inliner : DialectInlinerInterface {
     return !isa<GlobalOp, AllocSharedOp>(op);
   }
 };
+
+bool isTensorMap(Attribute attribute) {
+  constexpr int64_t kDimensionEntries = 5;
+  auto map = dyn_cast<DictionaryAttr>(attribute);
+  auto dimensions = map ? map.getAs<ArrayAttr>("dimensions") : nullptr;
+  return dimensions && map.getAs<IntegerAttr>("buffer") &&
+         map.getAs<IntegerAttr>("swizzle_bytes") &&
+         llvm::all_of(dimensions, [](Attribute dimension) {
+           auto entries = dyn_cast<DenseI64ArrayAttr>(dimension);
+           return entries && entries.size() == kDimensionEntries;
+         });
+}
+
+/// Whether each of `attribute`'s tensor maps has a pointer argument.
+bool describesLastArguments(Operation *op, Attribute attribute) {
+  auto maps = dyn_cast<ArrayAttr>(attribute);
+  auto kernel = dyn_cast<FunctionOpInterface>(op);
+  return maps && kernel && llvm::all_of(maps, isTensorMap) &&
+         maps.size() <= kernel.getNumArguments() &&
+         llvm::all_of(kernel.getArgumentTypes().take_back(maps.size()),
+                      llvm::IsaPred<LLVM::LLVMPointerType>);
+}
 
 } // namespace
 
@@ -49,8 +72,9 @@ LogicalResult TileFerryDialect::verifyOperationAttribute(Operation *op,
     return success();
   }
   if (named.getName() == kTensorMapsAttrName) {
-    if (!isa<ArrayAttr>(named.getValue()))
-      return op->emitOpError("needs an array as ") << named.getName();
+    if (!describesLastArguments(op, named.getValue()))
+      return op->emitOpError("has a ")
+             << named.getName() << " that does not describe its last arguments";
     return success();
   }
   if (named.getName() != kEfficiencyAttrName)

@@ -6,7 +6,9 @@
 #include "Tile.h"
 #include "tf/Layout/Algebra.h"
 #include "tf/Layout/Notation.h"
+#include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"
+#include "tf/Transfer/Axes.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -279,9 +281,16 @@ private:
       return Error::success();
     if (split)
       return placeSplit();
-    source.notes.push_back(formatv("the split is open, over a block of {0} "
-                                   "threads",
-                                   transfer.blockThreads));
+    if (!StringRef(text.via).trim().equals_insensitive(viaName(Via::Tma)))
+      copy.isPlanned =
+          text.threads.empty() && leavesAllOpen(transfer) &&
+          (sizeOf(transfer.shape) > kMaxBlockElements ||
+           (options.wholeKernel &&
+            !errorToBool(axesOf(transfer, Role::Destination).takeError())));
+    if (!copy.isPlanned)
+      source.notes.push_back(formatv("the split is open, over a block of {0} "
+                                     "threads",
+                                     transfer.blockThreads));
     return Error::success();
   }
 
@@ -333,6 +342,10 @@ private:
   }
 
   void describe() {
+    // A TMA copy has no lanes, so a pasted split says only how large its tile
+    // is.
+    if (transfer.via == Via::Tma)
+      transfer.split.reset();
     std::string types = copy.sourceType.name.str();
     if (transfer.converts)
       types += " to " + copy.destinationType.name.str();

@@ -6,6 +6,8 @@
 #include "tf/Layout/Algebra.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
+#include "tf/Target/TmaRules.h"
+#include "tf/Transfer/Tma.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -13,44 +15,24 @@ using namespace llvm;
 
 namespace tf {
 
-/// Each box of a tensor copy starts at a multiple of this in shared memory.
-constexpr int64_t kBoxAlignBits = 128 * 8;
+constexpr int64_t kBoxAlignBits = int64_t{tma::kBoxAlignBytes} * 8;
 /// The rows of operand A in one wgmma, which has one stride between atoms.
 constexpr int64_t kInstructionRows = 64;
 
 /// The K-major atom with the buffer's swizzle.
-static Expected<SharedAtom> matchSwizzle(const Operand &buffer) {
+static Expected<SharedAtom> matchSwizzle(const Operand &buffer,
+                                         int64_t startBits) {
   if (buffer.space != Space::Shared)
     return makeError("it is not in shared memory");
   if (!buffer.layout.layout.isStatic())
     return makeError("its layout has a run-time entry");
   if (Error error = verifyInjective(buffer.layout))
     return error;
-  auto onElements = [&](const SharedAtom &atom) {
-    return cantFail(swizzleOnElements(atom.byteSwizzle(), buffer.elementBits));
-  };
-  for (const SharedAtom &atom : allSharedAtoms())
-    if (onElements(atom) == buffer.layout.swizzle)
-      return atom;
-  return makeError(
-      "its swizzle is {0} on elements, but those of 32, 64 and "
-      "128 B are {1}, {2} and {3}",
-      toString(buffer.layout.swizzle), toString(onElements({true, 1})),
-      toString(onElements({true, 2})), toString(onElements({true, 3})));
-}
-
-/// The hardware swizzles addresses, so the base must be on the period.
-static Error verifyStart(const Operand &buffer, const SharedAtom &atom,
-                         int64_t alignBits) {
-  int64_t baseBytes = std::max(alignBits / 8, atom.byteSwizzle().period());
-  if (buffer.alignBytes < baseBytes)
-    return makeError("it is aligned to {0} B, but needs {1} B",
-                     buffer.alignBytes, baseBytes);
-  const ComposedLayout &layout = buffer.layout;
-  if (layout.offset * buffer.elementBits % alignBits ||
-      layout.offsetDivisor * buffer.elementBits % alignBits)
-    return makeError("it may start off a multiple of {0} B", alignBits / 8);
-  return Error::success();
+  SharedAtom atom;
+  if (Error error =
+          matchSwizzleMode(buffer, startBits / 8).moveInto(atom.swizzleMode))
+    return error;
+  return atom;
 }
 
 /// A stride that is negative, or no multiple of `multiple`.
@@ -100,11 +82,9 @@ static Error verifyAtomSteps(const Layout &steps, const SharedAtom &atom,
 }
 
 Expected<std::string> matchWgmmaLayout(const Operand &buffer) {
-  Expected<SharedAtom> atom = matchSwizzle(buffer);
+  Expected<SharedAtom> atom = matchSwizzle(buffer, kCoreRowBits);
   if (!atom)
     return atom.takeError();
-  if (Error error = verifyStart(buffer, *atom, kCoreRowBits))
-    return error;
   const Layout &layout = buffer.layout.layout;
   if (layout.rank() < 2)
     return makeError("it needs the modes (M or N, K)");
@@ -124,11 +104,9 @@ Expected<std::string> matchWgmmaLayout(const Operand &buffer) {
 }
 
 Expected<std::string> matchTmaLayout(const Operand &buffer) {
-  Expected<SharedAtom> atom = matchSwizzle(buffer);
+  Expected<SharedAtom> atom = matchSwizzle(buffer, kBoxAlignBits);
   if (!atom)
     return atom.takeError();
-  if (Error error = verifyStart(buffer, *atom, kBoxAlignBits))
-    return error;
   Leaves leaves = coalesceModes(buffer.layout.layout).leaves();
   erase_if(leaves, [](const Leaf &leaf) { return leaf.extent == Entry(1); });
   sort(leaves, [](const Leaf &left, const Leaf &right) {

@@ -4,7 +4,8 @@
 
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
-#include "tf/Target/Target.h"
+#include "tf/Target/TmaRules.h"
+#include "tf/Transfer/Tma.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -16,7 +17,7 @@ namespace tf {
 static_assert(kMeshLanes == kWarpLanes);
 
 Swizzle SharedAtom::byteSwizzle() const {
-  return cantFail(Swizzle::fromParameters({swizzleMode, 4, 3}));
+  return swizzleOfMode(swizzleMode, /*elementBits=*/8);
 }
 
 Layout SharedAtom::layout(int elementBits) const {
@@ -33,7 +34,7 @@ std::string SharedAtom::name() const {
 SmallVector<SharedAtom, 8> allSharedAtoms() {
   SmallVector<SharedAtom, 8> atoms;
   for (bool kMajor : {true, false})
-    for (int mode = kWidestSwizzleMode; mode >= 0; --mode)
+    for (int mode = tma::kWidestSwizzleMode; mode >= 0; --mode)
       atoms.push_back({kMajor, mode});
   return atoms;
 }

@@ -15,8 +15,6 @@ namespace tf {
 /// The rows of a core matrix, and the bits in each.
 inline constexpr int kCoreRows = 8;
 inline constexpr int kCoreRowBits = 128;
-/// The swizzles Sw<B,4,3> on bytes, for B up to this, span 16 << B bytes.
-inline constexpr int kWidestSwizzleMode = 3;
 
 /// One of wgmma's shared layouts, over (M or N, K).
 struct SharedAtom {

@@ -3,6 +3,7 @@
 #include "Block.h"
 
 #include "tf/PTX/TensorMap.h"
+#include "tf/Target/TmaRules.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cstring>
@@ -12,7 +13,8 @@ using namespace tf::ptx;
 
 namespace {
 
-constexpr int kChunkBytes = 16, kBoxAlignBytes = 128, kMapAlignBytes = 64;
+using tma::kBoxAlignBytes, tma::kChunkBytes, tma::kMapAlignBytes;
+
 /// In every 16 bits, it makes a NaN of each floating-point type.
 constexpr uint16_t kFillNaN = 0x7FF7;
 /// Where the size, or the coordinates, start among the sources.

@@ -7,12 +7,14 @@
 
 #include "Block.h"
 
+#include "tf/Target/TmaRules.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace tf;
 using namespace tf::ptx;
 
-constexpr int kMbarrierBytes = 8;
+using tma::kMbarrierBytes;
+
 /// Of arrivals, and of bytes either way.
 constexpr int64_t kLargestCount = (1 << 20) - 1;
 

@@ -3,35 +3,35 @@
 #include "tf/PTX/TensorMap.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Target/TmaRules.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace tf;
 using namespace tf::ptx;
 
-constexpr int kAlignBytes = 16, kLargestBox = 256, kLargestElementStride = 8;
-constexpr uint64_t kLargestExtent = uint64_t{1} << 32,
-                   kStrideLimitBytes = uint64_t{1} << 40;
+constexpr int kLargestElementStride = 8;
+constexpr uint64_t kLargestExtent = uint64_t{1} << 32;
 
 static llvm::Error verifyDimension(const TensorMap &map, int axis) {
   if (!map.extents[axis] || map.extents[axis] > kLargestExtent)
     return makeError("a tensor map's extents are 1 to 2^32, but that of "
                      "dimension {0} is {1}",
                      axis, map.extents[axis]);
-  if (!map.box[axis] || map.box[axis] > kLargestBox)
+  if (!map.box[axis] || map.box[axis] > tma::kLargestBoxExtent)
     return makeError("a tensor map's box extents are 1 to {0}, but that of "
                      "dimension {1} is {2}",
-                     kLargestBox, axis, map.box[axis]);
+                     tma::kLargestBoxExtent, axis, map.box[axis]);
   if (int step = map.elementStrides[axis];
       !step || step > kLargestElementStride)
     return makeError("a tensor map's element strides are 1 to {0}, but that of "
                      "dimension {1} is {2}",
                      kLargestElementStride, axis, step);
   if (uint64_t stride = axis ? map.strideBytes[axis - 1] : 0;
-      stride % kAlignBytes || stride >= kStrideLimitBytes)
+      stride % tma::kChunkBytes || stride >= uint64_t{tma::kStrideLimitBytes})
     return makeError(
         "a tensor map's strides are multiples of {0} B below 2^40, but that of "
         "dimension {1} is {2} B",
-        kAlignBytes, axis, stride);
+        tma::kChunkBytes, axis, stride);
   return llvm::Error::success();
 }
 
@@ -47,17 +47,17 @@ llvm::Error TensorMap::verify() const {
                      int(swizzleBytes));
   if (fillsWithNaN && elementBytes == 1)
     return makeError("a tensor map of bytes cannot fill with NaN");
-  if (address % kAlignBytes)
+  if (address % tma::kChunkBytes)
     return makeError("a tensor map's base is a multiple of {0} B, but this one "
                      "is {1} B past one",
-                     kAlignBytes, address % kAlignBytes);
+                     tma::kChunkBytes, address % tma::kChunkBytes);
   for (int axis = 0; axis < rank; ++axis)
     if (llvm::Error error = verifyDimension(*this, axis))
       return error;
   int rowBytes = box[0] * elementBytes;
-  if (rowBytes % kAlignBytes)
+  if (rowBytes % tma::kChunkBytes)
     return makeError("a box's inner extent is a multiple of {0} B, not {1} B",
-                     kAlignBytes, rowBytes);
+                     tma::kChunkBytes, rowBytes);
   if (swizzleBytes && rowBytes > swizzleBytes)
     return makeError(
         "a box's inner extent of {0} B passes its swizzle's span of {1} B",

@@ -53,7 +53,7 @@ LogicalResult runPasses(ModuleOp module, StringRef pipeline) {
 }
 
 LogicalResult analyze(ModuleOp module, Result &report) {
-  if (failed(runPasses(module, "tf-assign-threads")))
+  if (failed(runPasses(module, "tf-plan-copies,tf-assign-threads")))
     return failure();
   FailureOr<EfficiencyAnalysis> analysis =
       EfficiencyAnalysis::run(module, /*targetSpelling=*/"", {});
@@ -62,6 +62,17 @@ LogicalResult analyze(ModuleOp module, Result &report) {
   if (llvm::Error error = analysis->toResult().moveInto(report))
     return emitError(module.getLoc(), llvm::toString(std::move(error)));
   return success();
+}
+
+runtime::TensorMapRecipe readTensorMap(DictionaryAttr map) {
+  runtime::TensorMapRecipe recipe{
+      map.getAs<IntegerAttr>("buffer").getInt(),
+      map.getAs<IntegerAttr>("swizzle_bytes").getInt()};
+  for (auto entries :
+       map.getAs<ArrayAttr>("dimensions").getAsRange<DenseI64ArrayAttr>())
+    recipe.dimensions.push_back(
+        {entries[0], entries[1], entries[2], entries[3], entries[4] != 0});
+  return recipe;
 }
 
 LogicalResult readLaunch(Operation *lowered, runtime::Signature &signature) {
@@ -76,6 +87,9 @@ LogicalResult readLaunch(Operation *lowered, runtime::Signature &signature) {
   }
   if (auto bytes = lowered->getAttrOfType<IntegerAttr>("tf.shared_bytes"))
     signature.sharedBytes = bytes.getInt();
+  if (auto maps = lowered->getAttrOfType<ArrayAttr>("tf.tensor_maps"))
+    for (auto map : maps.getAsRange<DictionaryAttr>())
+      signature.tensorMaps.push_back(readTensorMap(map));
   return success();
 }
 

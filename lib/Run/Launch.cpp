@@ -30,6 +30,34 @@ int64_t misalignmentOf(const HostArgument &argument,
   return options.misalign ? argument.parameter.divisor : 0;
 }
 
+/// With no address in a buffer's value.
+std::vector<runtime::Argument> valuesOf(const HostArguments &arguments) {
+  std::vector<runtime::Argument> values;
+  for (const HostArgument &argument : arguments)
+    values.push_back({argument.value, std::ssize(argument.bytes)});
+  return values;
+}
+
+llvm::Error addTensorMap(const runtime::TensorMapRecipe &recipe,
+                         const HostArguments &arguments, ptx::Launch &launch) {
+  runtime::TensorMapShape shape;
+  if (llvm::Error error =
+          toError(shapeTensorMap(recipe, valuesOf(arguments), shape)))
+    return error;
+  ptx::MappedTensor tensor{
+      std::get<ptx::Buffer>(launch.arguments[recipe.bufferArgument])};
+  tensor.buffer.pointerOffsetBytes = shape.baseOffsetBytes;
+  tensor.map.rank = shape.box.size();
+  tensor.map.elementBytes = shape.strideBytes[0];
+  tensor.map.swizzleBytes = recipe.swizzleBytes;
+  llvm::copy(shape.extents, tensor.map.extents.begin());
+  llvm::copy(llvm::drop_begin(shape.strideBytes),
+             tensor.map.strideBytes.begin());
+  llvm::copy(shape.box, tensor.map.box.begin());
+  launch.arguments.emplace_back(tensor);
+  return llvm::Error::success();
+}
+
 llvm::Expected<Observation> launchOnCpu(const CompiledKernel &kernel,
                                         HostArguments &arguments,
                                         const RunOptions &options) {
@@ -48,6 +76,9 @@ llvm::Expected<Observation> launchOnCpu(const CompiledKernel &kernel,
     scalar.bytes.resize(argument.parameter.bytes);
     launch.arguments.emplace_back(std::move(scalar));
   }
+  for (const runtime::TensorMapRecipe &recipe : signature.tensorMaps)
+    if (llvm::Error error = addTensorMap(recipe, arguments, launch))
+      return error;
 
   Observation seen;
   if (llvm::Error error = llvm::handleErrors(
@@ -164,11 +195,8 @@ private:
 } // namespace
 
 llvm::Error tf::checkArguments(const HostArguments &arguments) {
-  std::vector<runtime::Argument> values;
-  for (const HostArgument &argument : arguments)
-    values.push_back({argument.value, std::ssize(argument.bytes)});
-  return toError(
-      runtime::checkArguments(withParameters({}, arguments), values));
+  return toError(runtime::checkArguments(withParameters({}, arguments),
+                                         valuesOf(arguments)));
 }
 
 llvm::Expected<Observation> tf::launch(const CompiledKernel &kernel,

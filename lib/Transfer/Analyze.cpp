@@ -10,6 +10,7 @@
 #include "tf/Model/Causes.h"
 #include "tf/Support/Error.h"
 #include "tf/Transfer/Spans.h"
+#include "tf/Transfer/Tma.h"
 
 using namespace tf;
 
@@ -151,6 +152,8 @@ llvm::Expected<TransferResult> tf::analyzeTransfer(const Transfer &transfer,
     return analyzeSpans(transfer, target, options);
   if (!transfer.source.inMemory() && !transfer.destination.inMemory())
     return analyzeExchange(transfer, target);
+  if (transfer.via == Via::Tma)
+    return analyzePinnedTma(transfer, target);
 
   TransferResult result;
   std::optional<FoundSplit> found;
@@ -168,6 +171,8 @@ llvm::Expected<TransferResult> tf::analyzeTransfer(const Transfer &transfer,
 
   if (options.causes)
     result.causes = findCauses(plan, target, result, found.has_value());
+  if (options.causes)
+    result.tma = judgeTma(transfer, target);
   if (options.picture)
     result.picture =
         drawTile(transfer.shape, found ? found->split : *transfer.shard());

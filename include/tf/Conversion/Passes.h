@@ -19,7 +19,8 @@ namespace tf {
 /// order.
 void populateTileTypeConversions(mlir::TypeConverter &converter);
 
-/// Patterns for every op of the dialect, under those type conversions.
+/// Patterns for every op of the dialect, under those type conversions. Copies
+/// by TMA change their kernel's arguments, so only the pass lowers those.
 void populateTileToNVVMPatterns(const mlir::TypeConverter &converter,
                                 mlir::RewritePatternSet &patterns,
                                 bool scalar = false);

@@ -28,6 +28,22 @@ struct Parameter {
   int64_t divisor = 1;
 };
 
+/// How to make a tensor map from the kernel's arguments. A last dimension is
+/// added, which steps through the whole buffer in pieces of 16 B.
+struct TensorMapRecipe {
+  struct Dimension {
+    int64_t extent = 0, box = 0;
+    /// Times the scalar argument `strideArgument`, unless that is -1.
+    int64_t strideBits = 0, strideArgument = -1;
+    /// The map's base moves back by this whole dimension.
+    bool liesBeforeBuffer = false;
+  };
+  int64_t bufferArgument = 0;
+  int64_t swizzleBytes = 0;
+  /// Innermost first, so the first stride is the size of an element.
+  std::vector<Dimension> dimensions;
+};
+
 struct Signature {
   std::string kernel;
   std::array<uint32_t, 3> grid{1, 1, 1};
@@ -35,6 +51,8 @@ struct Signature {
   /// Dynamic shared memory.
   int64_t sharedBytes = 0;
   std::vector<Parameter> parameters;
+  /// The launch builds these, and passes them after the arguments.
+  std::vector<TensorMapRecipe> tensorMaps;
 };
 
 struct Argument {
@@ -47,6 +65,19 @@ struct Argument {
 /// Checks each buffer's size and alignment, and each scalar's divisor.
 Status checkArguments(const Signature &signature,
                       std::span<const Argument> arguments);
+
+/// What cuTensorMapEncodeTiled takes, with a stride for every dimension.
+struct TensorMapShape {
+  /// From the buffer's address.
+  int64_t baseOffsetBytes = 0;
+  std::vector<uint64_t> extents, strideBytes;
+  std::vector<uint32_t> box;
+};
+
+/// Fails, naming the rule, on a stride or a buffer that a map cannot have.
+Status shapeTensorMap(const TensorMapRecipe &recipe,
+                      std::span<const Argument> arguments,
+                      TensorMapShape &shape);
 
 } // namespace tf::runtime
 
