@@ -24,13 +24,11 @@ using namespace tf::test;
 
 namespace {
 
-auto seeds(uint64_t count) {
-  uint64_t first = 0;
-  for (auto [name, value] :
-       {std::pair("TF_FIRST_SEED", &first), std::pair("TF_SEEDS", &count)})
-    if (std::optional<std::string> text = llvm::sys::Process::GetEnv(name))
-      EXPECT_TRUE(llvm::to_integer(*text, *value)) << name;
-  return llvm::seq(first, first + count);
+/// Each target in turn.
+const Target &targetFor(uint64_t seed, bool withTma = false) {
+  llvm::ArrayRef<Target> targets = allTargets().drop_while(
+      [&](const Target &target) { return withTma && !target.hasBulkCopy; });
+  return targets[seed % targets.size()];
 }
 
 /// What the instructions of each copy did, by their lines.
@@ -46,7 +44,12 @@ std::vector<Figures> countByCopy(const ptx::Execution &execution,
       continue;
     }
     // LLVM folds a store's widening into the load before it, line and all.
-    if (instruction.opcode.starts_with("ld") && copy->sourceBuffer.empty())
+    auto cannotLoad = [&](const TransferResult &t) {
+      bool isShared = instruction.figures[Traffic::SharedLoad].has_value();
+      return t.sourceBuffer.empty() &&
+             !(isShared && t.exchange && t.exchange->scratchBytes);
+    };
+    while (instruction.opcode.starts_with("ld") && cannotLoad(*copy))
       --copy;
     for (auto [sum, side] : llvm::zip(sums[copy - transfers.begin()].sides,
                                       instruction.figures.sides))
@@ -78,6 +81,11 @@ int64_t costOf(const Figures &figures, Traffic traffic) {
 
 void expectCounts(const TransferResult &transfer, const Figures &counted) {
   SCOPED_TRACE("the copy at line " + std::to_string(transfer.location.line));
+  if (kindOf(transfer.efficiency) == Kind::Uncosted) {
+    EXPECT_THAT(transfer.instruction, testing::StartsWith("cp.async.bulk"));
+    EXPECT_EQ(counted, Figures());
+    return;
+  }
   int64_t times = *transfer.executionsPerLaunch;
   if (const auto *exact = std::get_if<Exact>(&transfer.efficiency)) {
     for (Traffic traffic : kAllTraffic)
@@ -118,9 +126,12 @@ protected:
       expectCounts(copy, counted);
     for (const ptx::InstructionCounts &instruction : execution.instructions)
       opcodes.insert(instruction.opcode);
+    for (const TransferResult &copy : copies)
+      if (copy.exchange)
+        routes.insert(copy.exchange->route);
   }
 
-  std::set<std::string> opcodes;
+  std::set<std::string> opcodes, routes;
 };
 
 TEST_F(LoweredCopies, RandomOnesMoveAndCostWhatWasSaid) {
@@ -136,6 +147,25 @@ TEST_F(LoweredCopies, RandomOnesMoveAndCostWhatWasSaid) {
         "^ldmatrix.*trans", "^stmatrix"})
     if (seeds(kSeeds).size() >= kSeeds)
       EXPECT_THAT(opcodes, testing::Contains(testing::ContainsRegex(wanted)));
+}
+
+TEST_F(LoweredCopies, SoDoExchangesBetweenRegisters) {
+  for (uint64_t seed : seeds(100)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    check(randomExchangeKernel(seed, "kernel", targetFor(seed)), seed, false);
+  }
+  EXPECT_THAT(routes, testing::ElementsAre("registers", "shared", "shuffles"));
+}
+
+TEST_F(LoweredCopies, SoDoCopiesByTma) {
+  for (uint64_t seed : seeds(80)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    check(randomTmaKernel(seed, "kernel", targetFor(seed, /*withTma=*/true)),
+          seed, seed % 2);
+  }
+  for (const char *wanted : {"bulk.shared", "bulk.global",
+                             "bulk.tensor.*d.shared", "bulk.tensor.*d.global"})
+    EXPECT_THAT(opcodes, testing::Contains(testing::ContainsRegex(wanted)));
 }
 
 TEST_F(LoweredCopies, SoDoRunsOfEveryLength) {
@@ -166,17 +196,25 @@ TEST_F(LoweredCopies, PtxasAssemblesThem) {
   llvm::SmallString<64> path;
   ASSERT_FALSE(llvm::sys::fs::createTemporaryFile("kernel", "ptx", path));
   llvm::FileRemover remover(path);
-  for (uint64_t seed : seeds(60)) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    const Target &target = allTargets()[seed % allTargets().size()];
-    mlir::FailureOr<CompiledKernel> compiled = compileKernel(
-        parse(randomKernel(seed, "kernel", &target)), {}, Lowering::Planned);
+  auto assemble = [&](const std::string &text, const Target &target) {
+    mlir::FailureOr<CompiledKernel> compiled =
+        compileKernel(parse(text), {}, Lowering::Planned);
     ASSERT_TRUE(succeeded(compiled)) << errors;
     llvm::cantFail(writeOutputFile(
         path, [&](llvm::raw_ostream &os) { os << compiled->ptx; }));
     EXPECT_EQ(llvm::sys::ExecuteAndWait(*ptxas, {*ptxas, "-arch", target.name,
                                                  "-o", "/dev/null", path}),
               0);
+  };
+  for (uint64_t seed : seeds(60)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const Target &target = targetFor(seed);
+    assemble(randomKernel(seed, "kernel", &target), target);
+    if (seed >= 2 * allTargets().size())
+      continue;
+    assemble(randomExchangeKernel(seed, "kernel", target), target);
+    if (target.hasBulkCopy)
+      assemble(randomTmaKernel(seed, "kernel", target), target);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "RandomKernel.h"
 
-#include "RandomTiles.h"
+#include "KernelText.h"
 
 #include "tf/Layout/Notation.h"
 #include "tf/Layout/Views.h"
@@ -18,69 +18,6 @@ using llvm::formatv;
 using llvm::StringRef;
 
 namespace {
-
-struct Element {
-  StringRef name;
-  int bits;
-};
-
-Element randomElement(Dice &dice) {
-  if (dice.percent(45))
-    return dice.oneOf<Element>({{"f32", 32}, {"f16", 16}, {"bf16", 16}});
-  return dice.oneOf<Element>({{"f64", 64},
-                              {"f8E4M3FN", 8},
-                              {"f8E5M2", 8},
-                              {"f4E2M1FN", 4},
-                              {"i64", 64},
-                              {"i32", 32},
-                              {"i16", 16},
-                              {"i8", 8},
-                              {"i4", 4},
-                              {"ui64", 64},
-                              {"ui32", 32},
-                              {"ui16", 16},
-                              {"ui8", 8},
-                              {"ui4", 4}});
-}
-
-/// A value of the kernel, and what its type says.
-struct Tile {
-  std::string value;
-  Element element;
-  Shape shape;
-  Operand operand;
-
-  MemoryTile memory() const {
-    return {operand.layout, element.bits, operand.alignBytes};
-  }
-  std::string type() const {
-    std::string head = formatv("!tf.tile<{0}x{1}, {2}", shapeToString(shape),
-                               element.name, spaceName(operand.space));
-    if (!operand.inMemory())
-      return formatv("{0}, #tf.shard<{1}>>", head, toString(operand.shard));
-    return formatv("{0}, #tf.layout<{1}>, align = {2}>", head,
-                   toString(operand.layout), operand.alignBytes);
-  }
-};
-
-std::string listOf(llvm::ArrayRef<int64_t> values) {
-  return formatv("[{0}]", llvm::iterator_range(values));
-}
-
-std::string wrapKernel(StringRef name, const Target &target,
-                       StringRef arguments, int64_t threads, int64_t blocks,
-                       StringRef body) {
-  return formatv(R"(gpu.module @kernels [#nvvm.target<chip = "{0}">] {{
-  gpu.func @{1}(%one: index{2}) kernel
-      attributes {{known_block_size = array<i32: {3}, 1, 1>,
-                  known_grid_size = array<i32: {4}, 1, 1>} {{
-    %block = gpu.block_id x
-{5}    gpu.return
-  }
-}
-)",
-                 target.name, name, arguments, threads, blocks, body);
-}
 
 /// One try at a kernel. Some draws break a rule of the dialect, and are
 /// dropped.

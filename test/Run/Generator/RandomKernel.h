@@ -17,6 +17,15 @@ namespace tf::test {
 std::string randomKernel(uint64_t seed, llvm::StringRef name,
                          const Target *target = nullptr);
 
+/// Loads a tile, converts its layout twice and stores it.
+std::string randomExchangeKernel(uint64_t seed, llvm::StringRef name,
+                                 const Target &target);
+
+/// Streams tiles through stages of shared memory, by TMA in one direction or in
+/// both. Requires a target that has TMA.
+std::string randomTmaKernel(uint64_t seed, llvm::StringRef name,
+                            const Target &target);
+
 /// Each thread copies `run` consecutive floats through its registers, between
 /// buffers aligned to `alignBytes`. Runs start 16 B apart or more.
 std::string kernelOfRuns(int run, int alignBytes, llvm::StringRef name,

@@ -18,6 +18,10 @@ cl::opt<unsigned> count("count", cl::init(200), cl::desc("Random kernels"));
 cl::opt<unsigned> first("first", cl::desc("The seed of the first"));
 cl::opt<std::string> targetName("target",
                                 cl::desc("For all; by default, each its own"));
+cl::opt<unsigned>
+    exchanges("exchanges",
+              cl::desc("Also N kernels that convert register layouts"));
+cl::opt<unsigned> tma("tma", cl::desc("Also N kernels that copy by TMA"));
 cl::opt<unsigned> runs("runs", cl::desc("Also runs of 1 to N floats a thread, "
                                         "from bases aligned to 256 B and 4 B"));
 
@@ -39,11 +43,21 @@ int main(int argc, char **argv) {
     std::string name = "random_" + std::to_string(seed);
     write(name, test::randomKernel(seed, name, target));
   }
+  const Target &fixed = target ? *target : defaultTarget();
+  for (uint64_t seed = first; seed < uint64_t(first) + exchanges; ++seed) {
+    std::string name = "exchange_" + std::to_string(seed);
+    write(name, test::randomExchangeKernel(seed, name, fixed));
+  }
+  if (tma && !fixed.hasBulkCopy)
+    check(llvm::createStringError(fixed.name + " has no TMA"));
+  for (uint64_t seed = first; seed < uint64_t(first) + tma; ++seed) {
+    std::string name = "tma_" + std::to_string(seed);
+    write(name, test::randomTmaKernel(seed, name, fixed));
+  }
   for (unsigned run = 1; run <= runs; ++run) {
     for (int alignBytes : {256, 4}) {
       std::string name = llvm::formatv("run_{0}_align_{1}", run, alignBytes);
-      write(name, test::kernelOfRuns(run, alignBytes, name,
-                                     target ? *target : defaultTarget()));
+      write(name, test::kernelOfRuns(run, alignBytes, name, fixed));
     }
   }
 }
