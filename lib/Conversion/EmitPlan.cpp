@@ -66,8 +66,10 @@ public:
 private:
   Instruction instructionFor(Role role, const Access &access) {
     const SidePlan &side = path.sides[role];
+    bool canJoin = path.geometry.memory[role]->space == Space::Shared ||
+                   access.widthBytes < side.widthBytes();
     return {side.opcode, access.widthBytes, addresses[role]->pointerFor(access),
-            predicates.runs(role, access), side.keepApart};
+            predicates.runs(role, access), side.keepApart && canJoin};
   }
 
   Elements gather(ArrayRef<int> values) const {

@@ -1,8 +1,10 @@
 //===- Instructions.cpp - One memory instruction each ---------------------===//
 //
-// LLVM has no predicated ld or st, and a branch around each would keep a thread
-// from having several in flight. So those are inline PTX, as are the shared
-// accesses that must stay volatile for ptxas not to join them.
+// LLVM has no predicated accesses. A branch around each would keep a thread
+// from having several in flight, and lets LLVM copy their neighbours into both
+// arms, which makes two requests of one. So those are inline PTX, as are the
+// accesses that ptxas must not join: volatile in shared memory, and in global
+// memory, where that is slow, relaxed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -80,20 +82,18 @@ Values emitAssembly(Emitter &emitter, const Instruction &access, bool loads,
   if (words > 1)
     list = "{" + list + "}";
   text += llvm::formatv("{0}{1}.{2}.{3} {4}, {5};", loads ? "ld" : "st",
-                        access.keepApart ? ".volatile" : "",
+                        !access.keepApart ? ""
+                        : shared          ? ".volatile"
+                                          : ".relaxed.cta",
                         shared ? "shared" : "global",
                         words > 1 ? "v" + std::to_string(words) + ".b32"
                                   : "b" + std::to_string(access.widthBytes * 8),
                         loads ? list : address, loads ? address : list);
 
-  auto assembly = LLVM::InlineAsmOp::create(
-      emitter, loads ? structOfWords(emitter, words) : Type(), operands,
-      emitter.getStringAttr(text),
-      emitter.getStringAttr(llvm::join(constraints, ",")),
-      /*has_side_effects=*/emitter.getUnitAttr(), /*is_align_stack=*/nullptr,
-      /*tail_call_kind=*/nullptr, /*asm_dialect=*/nullptr,
-      /*operand_attrs=*/nullptr);
-  return loads ? fieldsOf(emitter, assembly.getRes(), words) : Values();
+  Value result =
+      emitInlinePTX(emitter, loads ? structOfWords(emitter, words) : Type(),
+                    text, llvm::join(constraints, ","), operands);
+  return loads ? fieldsOf(emitter, result, words) : Values();
 }
 
 Words loadPlain(Emitter &emitter, const Instruction &load) {
@@ -196,13 +196,23 @@ void tf::emitStore(Emitter &emitter, const Instruction &store,
 
 void tf::emitAsyncCopy(Emitter &emitter, const Instruction &copy, Value source,
                        Integer sourceBytes) {
-  emitIf(emitter, copy.runs, {}, [&] {
-    NVVM::CpAsyncOp::create(
-        emitter, copy.pointer, source, copy.widthBytes,
-        copy.opcode == Opcode::AsyncBypassing ? NVVM::LoadCacheModifierKind::CG
-                                              : NVVM::LoadCacheModifierKind::CA,
-        sourceBytes.is(copy.widthBytes) ? Value()
-                                        : sourceBytes.emit(emitter, 32));
-    return Values();
-  });
+  bool bypasses = copy.opcode == Opcode::AsyncBypassing;
+  if (copy.runs.is(1)) {
+    NVVM::CpAsyncOp::create(emitter, copy.pointer, source, copy.widthBytes,
+                            bypasses ? NVVM::LoadCacheModifierKind::CG
+                                     : NVVM::LoadCacheModifierKind::CA,
+                            sourceBytes.is(copy.widthBytes)
+                                ? Value()
+                                : sourceBytes.emit(emitter, 32));
+    return;
+  }
+  Values operands{
+      copy.runs.emit(emitter, 1),
+      LLVM::PtrToIntOp::create(emitter, emitter.getI32Type(), copy.pointer),
+      source, sourceBytes.emit(emitter, 32)};
+  std::string text =
+      llvm::formatv("@$0 cp.async.{0}.shared.global [$1], [$2], {1}{2};",
+                    bypasses ? "cg" : "ca", copy.widthBytes,
+                    sourceBytes.is(copy.widthBytes) ? "" : ", $3");
+  emitInlinePTX(emitter, Type(), text, "b,r,l,r,~{memory}", operands);
 }

@@ -133,6 +133,18 @@ Integer both(Integer left, Integer right) {
   return left & right;
 }
 
+Value emitInlinePTX(Emitter &emitter, Type result, StringRef text,
+                    StringRef constraints, ValueRange operands) {
+  return LLVM::InlineAsmOp::create(
+             emitter, result, operands, emitter.getStringAttr(text),
+             emitter.getStringAttr(constraints),
+             constraints.contains("~{memory}") ? emitter.getUnitAttr()
+                                               : nullptr,
+             /*is_align_stack=*/nullptr, /*tail_call_kind=*/nullptr,
+             /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr)
+      .getRes();
+}
+
 Integer emitLinearId(Emitter &emitter, Operation *user, IdKind kind) {
   bool ofThread = kind == IdKind::Thread;
   std::optional<LaunchExtents> known =

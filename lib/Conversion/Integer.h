@@ -64,6 +64,11 @@ private:
 Integer both(Integer left, Integer right);
 inline Integer negate(Integer condition) { return condition ^ 1; }
 
+/// Null for a null `result`. PTX that clobbers memory is also kept in order.
+mlir::Value emitInlinePTX(Emitter &emitter, mlir::Type result,
+                          llvm::StringRef text, llvm::StringRef constraints,
+                          mlir::ValueRange operands);
+
 enum class IdKind : uint8_t { Thread, Block };
 
 /// The thread's or the block's number, with x fastest. `user` is any op of the

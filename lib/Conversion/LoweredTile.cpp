@@ -29,6 +29,28 @@ SmallVector<Value> LoweredTile::values(Emitter &emitter) const {
   return all;
 }
 
+static bool isKernelArgument(Value pointer) {
+  while (auto step = pointer.getDefiningOp<LLVM::GEPOp>())
+    pointer = step.getBase();
+  return pointer.getDefiningOp<LLVM::AddrSpaceCastOp>();
+}
+
+Value tf::moveBase(Emitter &emitter, Value base, Integer elements,
+                   int elementBits) {
+  if (!elements.value() || !isKernelArgument(base))
+    return advance(emitter, base, elements, elementBits);
+  // ptxas would fuse a plain sum into a multiply-add, for which it fetches the
+  // argument with LDC. A cold LDC delays a short kernel's first load, and a sum
+  // in halves takes the argument from a uniform register instead.
+  Integer bytes =
+      elementBits < 8 ? floorHalf(elements) : elements * (elementBits / 8);
+  return emitInlinePTX(
+      emitter, base.getType(),
+      "{ .reg .b32 a, b, c, d; mov.b64 {a, b}, $1; mov.b64 {c, d}, $2; "
+      "add.cc.u32 a, a, c; addc.u32 b, b, d; mov.b64 $0, {a, b}; }",
+      "=l,l,l", {base, bytes.emit(emitter, 64)});
+}
+
 Value tf::advance(Emitter &emitter, Value pointer, Integer elements,
                   int elementBits) {
   if (elementBits < 8)

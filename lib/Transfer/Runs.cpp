@@ -214,9 +214,14 @@ llvm::Expected<ByRole<SidePlan>> Runs::cutPlain() {
     sides[role] = VectorCutter(*this, role, role,
                                widestAccess(path.transfer, target, space))
                       .cut();
+    // ptxas knows the alignment of shared memory. That of global memory it
+    // learns from a wider access, and it then widens a load of three words to
+    // four.
     sides[role].keepApart =
-        space == Space::Shared &&
-        hasNeighbours(sides[role], *placement[role], target.widestSharedBytes);
+        (space == Space::Shared || role == Role::Source) &&
+        hasNeighbours(sides[role], *placement[role],
+                      space == Space::Shared ? target.widestSharedBytes
+                                             : sides[role].widthBytes());
   }
   for (const Access &access : sides.destination.accesses)
     if (access.values.size * path.transfer.destination.elementBits < 8)
