@@ -234,6 +234,15 @@ ptx::matchArguments(const Function &kernel, Signature signature,
   return matched;
 }
 
+Expected<MatchedArguments>
+ptx::matchBySignature(Signature signature,
+                      llvm::MutableArrayRef<ArgumentText> arguments) {
+  constexpr size_t kMostScratchPointers = 2;
+  return match({.parameters = std::vector<Variable>(signature.size() +
+                                                    kMostScratchPointers)},
+               signature, arguments);
+}
+
 Error ptx::bindArguments(LaunchState &launch, Signature signature,
                          const MatchedArguments &arguments) {
   for (auto [index, argument] : llvm::enumerate(arguments)) {

@@ -28,6 +28,11 @@ llvm::Expected<MatchedArguments>
 matchArguments(const Function &kernel, Signature signature,
                llvm::MutableArrayRef<ArgumentText> arguments);
 
+/// The same before the PTX is read, and without the list.
+llvm::Expected<MatchedArguments>
+matchBySignature(Signature signature,
+                 llvm::MutableArrayRef<ArgumentText> arguments);
+
 /// Whether a number, or a pointer's offset, is known to be a multiple.
 bool isMultipleOf(const ArgumentText &argument, int64_t divisor);
 

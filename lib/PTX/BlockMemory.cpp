@@ -178,10 +178,8 @@ void Block::load(Warp &warp, const Op &op, LaneMask lanes, LaneMask unsure,
       place = touch(op, access.space, address[lane], access.widthBytes,
                     warp.threadOf(lane), false);
     previous = lane;
-    // What another thread may be changing depends on the order that they run
-    // in.
     bool doubted = place.space == Space::Shared
-                       ? distrustsShared || access.isVolatile
+                       ? distrustsShared || access.mayPoll
                        : place.space == Space::Local && distrustsLocal;
     for (auto [index, result] : llvm::enumerate(op.results)) {
       size_t offset = index * bytes;

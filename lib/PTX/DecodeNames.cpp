@@ -57,10 +57,7 @@ int64_t Decoder::place(const Variable &variable) {
   if (auto found = placed.find(&variable);
       found != placed.end() && space != Space::Local)
     return found->second;
-  if (space == Space::Register) {
-    fail("a kernel's parameter cannot be a register");
-    return 0;
-  }
+
   int64_t &end = program.spaceBytes[size_t(space)];
   if (space == Space::Shared)
     end = end ? end + sharedGapBytes : kFirstSharedAddress;

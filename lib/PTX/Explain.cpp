@@ -74,15 +74,45 @@ std::string listVariants(llvm::ArrayRef<TritonVariant> variants) {
   return list;
 }
 
-/// 0 if the variant refuses the arguments, 2 if Triton would pick it for them.
-int rateVariant(const TritonVariant &variant,
-                llvm::MutableArrayRef<ArgumentText> arguments) {
-  // Only the number of parameters matters here.
-  Function kernel{.parameters =
-                      std::vector<Variable>(variant.parameters.size())};
-  std::optional<MatchedArguments> matched = llvm::expectedToOptional(
-      matchArguments(kernel, variant.parameters, arguments));
-  return matched ? 1 + isFullySpecialized(variant, *matched) : 0;
+/// Whether Triton would pick the variant for these arguments. Fails if the
+/// variant refuses them.
+Expected<bool> isPicked(const TritonVariant &variant,
+                        llvm::MutableArrayRef<ArgumentText> arguments) {
+  Expected<MatchedArguments> matched =
+      matchBySignature(variant.parameters, arguments);
+  if (!matched)
+    return matched.takeError();
+  return isFullySpecialized(variant, *matched);
+}
+
+Expected<std::string> chooseByArguments(StringRef folder,
+                                        llvm::ArrayRef<TritonVariant> variants,
+                                        StringRef text) {
+  Expected<std::vector<ArgumentText>> arguments = parseArguments(text);
+  if (!arguments)
+    return arguments.takeError();
+  std::vector<TritonVariant> taking, picked;
+  std::string refusals;
+  for (const TritonVariant &variant : variants) {
+    Expected<bool> picks = isPicked(variant, *arguments);
+    if (!picks) {
+      refusals +=
+          listVariants(variant) + "\n    " + llvm::toString(picks.takeError());
+      continue;
+    }
+    taking.push_back(variant);
+    if (*picks)
+      picked.push_back(variant);
+  }
+  const std::vector<TritonVariant> &best = picked.empty() ? taking : picked;
+  if (best.size() == 1)
+    return best[0].ptxPath;
+  if (best.empty())
+    return makeError("no variant in {0} takes these arguments:{1}", folder,
+                     refusals);
+  return makeError("several variants in {0} take these arguments; pick one "
+                   "with --kernel or --variant:{1}",
+                   folder, listVariants(best));
 }
 
 Expected<std::string> chooseVariant(StringRef folder,
@@ -92,7 +122,7 @@ Expected<std::string> chooseVariant(StringRef folder,
     return all.takeError();
   StringRef name = StringRef(options.kernel).trim(),
             prefix = StringRef(options.variant).trim();
-  std::vector<TritonVariant> named, best;
+  std::vector<TritonVariant> named;
   llvm::copy_if(
       *all, std::back_inserter(named), [&](const TritonVariant &variant) {
         return (name.empty() || variant.name == name) &&
@@ -106,24 +136,7 @@ Expected<std::string> chooseVariant(StringRef folder,
   if (named.size() == 1)
     return named[0].ptxPath;
 
-  Expected<std::vector<ArgumentText>> arguments =
-      parseArguments(options.arguments);
-  if (!arguments)
-    return arguments.takeError();
-  int bestRating = 0;
-  for (const TritonVariant &variant : named) {
-    int rating = rateVariant(variant, *arguments);
-    if (rating > bestRating)
-      best.clear();
-    if (bestRating = std::max(bestRating, rating); rating == bestRating)
-      best.push_back(variant);
-  }
-  if (best.size() == 1)
-    return best[0].ptxPath;
-  return makeError("{0} of the variants in {1} take these arguments; pick one "
-                   "with --kernel or "
-                   "--variant (n%16 means that n must be a multiple of 16):{2}",
-                   bestRating ? "several" : "none", folder, listVariants(best));
+  return chooseByArguments(folder, named, options.arguments);
 }
 
 } // namespace

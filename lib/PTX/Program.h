@@ -149,6 +149,8 @@ struct Access {
        transposes = false, isTensor = false;
   /// Cleared where the data cannot reach an address or a branch.
   bool movesData = true;
+  /// What it reads may depend on the order in which warps run.
+  bool mayPoll = false;
 
   /// The requests that the assembler makes of it, where they differ from the
   /// instruction as written: none if it was merged into another.

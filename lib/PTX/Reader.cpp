@@ -216,6 +216,11 @@ private:
     function.results = readParameters();
     function.name = expectWord("a function's name");
     function.parameters = readParameters();
+    for (const Variable &parameter :
+         llvm::concat<Variable>(function.results, function.parameters))
+      if (parameter.space != Space::Param &&
+          (function.isKernel || parameter.space != Space::Register))
+        fail("parameter '" + parameter.name + "' must be declared as .param");
     while (token.kind == Token::Directive) {
       if (consume(".reqntid"))
         function.requiredBlock = readShape();

@@ -136,8 +136,29 @@ private:
   llvm::SmallVector<Reg> work;
 };
 
+/// A volatile load in a loop with no barrier may be waiting for another warp.
+void findPollingLoads(Program &program) {
+  std::vector<uint32_t> barriersBefore = {0};
+  for (size_t block = 0; block < program.blocks.size(); ++block)
+    barriersBefore.push_back(
+        barriersBefore.back() +
+        llvm::count_if(program.opsOf(block), [](const Op &op) {
+          return op.kind == Op::Sync && op.sync == SyncOperation::Barrier;
+        }));
+  for (auto [index, block] : llvm::enumerate(program.blocks)) {
+    if (block.header < 0 ||
+        barriersBefore[block.latch + 1] != barriersBefore[block.header])
+      continue;
+    for (const Op &op : program.opsOf(index))
+      if (op.kind == Op::Memory)
+        program.accesses[op.access].mayPoll =
+            program.accesses[op.access].isVolatile;
+  }
+}
+
 } // namespace
 
 void ptx::slice(Program &program, bool hasContents) {
+  findPollingLoads(program);
   Slicer(program, hasContents).run();
 }
