@@ -34,17 +34,20 @@ static llvm::Error fill(tf::Operand &operand, const CopySide &side,
       .moveInto(operand.layout);
 }
 
-static llvm::Expected<int> blockThreadsOf(Operation *op,
-                                          const Transfer &transfer) {
+static llvm::Expected<int>
+blockThreadsOf(Operation *op, const Transfer &transfer, int unstatedThreads) {
   if (std::optional<LaunchExtents> block = blockSizeOf(op))
     return std::min<int64_t>(block->count(), INT_MAX);
   if (const ShardLayout *shard = transfer.shard())
     return std::min<int64_t>(shard->threads(), INT_MAX);
+  if (unstatedThreads)
+    return unstatedThreads;
   return makeError("has an open split, so its kernel must state its threads, "
                    "as in known_block_size = array<i32: 256, 1, 1>");
 }
 
-llvm::Expected<Transfer> tf::transferOf(TransferOpInterface op) {
+llvm::Expected<Transfer> tf::transferOf(TransferOpInterface op,
+                                        int unstatedThreads) {
   CopyDescription copy = op.describeTransfer();
   Transfer transfer;
   transfer.shape.assign(copy.shape);
@@ -69,8 +72,8 @@ llvm::Expected<Transfer> tf::transferOf(TransferOpInterface op) {
   if (!copy.via.empty())
     if (llvm::Error error = parseVia(copy.via).moveInto(transfer.via))
       return error;
-  if (llvm::Error error =
-          blockThreadsOf(op, transfer).moveInto(transfer.blockThreads))
+  if (llvm::Error error = blockThreadsOf(op, transfer, unstatedThreads)
+                              .moveInto(transfer.blockThreads))
     return error;
   return transfer;
 }

@@ -156,8 +156,8 @@ static llvm::Error verifyShapes(const CopyDescription &copy) {
 }
 
 static llvm::Error verifyInstruction(const CopyDescription &copy) {
-  static constexpr std::array<StringRef, 6> names = {
-      "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma"};
+  static constexpr std::array<StringRef, 7> names = {
+      "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma", "spans"};
   if (copy.via.empty() || llvm::is_contained(names, copy.via))
     return llvm::Error::success();
   return makeError("unknown instruction '{0}'; expected one of {1}", copy.via,

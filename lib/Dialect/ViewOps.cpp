@@ -4,6 +4,7 @@
 #include "Syntax.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Ops.h"
+#include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
 
 #include "mlir/IR/Builders.h"
@@ -261,3 +262,34 @@ void BroadcastOp::print(OpAsmPrinter &printer) {
 }
 
 LogicalResult BroadcastOp::verify() { return verifyView(*this); }
+
+//===----------------------------------------------------------------------===//
+// tf.strided
+//===----------------------------------------------------------------------===//
+
+llvm::Expected<View> StridedOp::applyTo(const MemoryTile &source) {
+  View view{getType().getMemoryTile()};
+  for (const ComposedLayout &layout : {source.layout, view.tile.layout})
+    if (!layout.isStatic() || !layout.swizzle.isIdentity())
+      return makeError("needs static layouts with no swizzle, but has {0}",
+                       toString(layout));
+  auto [first, last] = view.tile.layout.offsetRange();
+  auto [least, greatest] = source.layout.offsetRange();
+  if (first < least || last > greatest)
+    return makeError("reaches elements {0} to {1}, but its source has only {2} "
+                     "to {3}",
+                     first, last, least, greatest);
+  int64_t step = getIndex() ? int64_t(getStep()) : 0;
+  if (getIndex() && (step < 1 || step >= kMaxOffset))
+    return makeError("step {0} is not between 1 and {1}", step, kMaxOffset - 1);
+  view.tile.alignBytes =
+      alignmentAfter(source.alignBytes, step, source.elementBits);
+  if (!view.tile.alignBytes)
+    return makeError("the tile's base may lie within a byte");
+  if (step)
+    view.terms.push_back({.index = 0, .step = step});
+  view.termsMoveBase = true;
+  return view;
+}
+
+LogicalResult StridedOp::verify() { return verifyView(*this); }

@@ -4,7 +4,9 @@
 
 #include "tf/Layout/Notation.h"
 #include "tf/Layout/Views.h"
+#include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"
+#include "tf/Transfer/Axes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -54,9 +56,10 @@ public:
       store();
     else if (!transfer.destination.inMemory())
       load();
-    else if (!copy.ragged)
+    else if (!copy.ragged && !copy.isPlanned)
       copyBetweenMemories();
-    else if (Error error = copyByWindows())
+    else if (Error error =
+                 copy.ragged ? copyByWindows() : copyAsPlanned(target))
       return error;
     return formatv(R"({0}
 gpu.module @kernels [#nvvm.target<chip = "{1}">] {{
@@ -100,15 +103,8 @@ private:
 
   void addAlias(StringRef name, const Operand &operand, const Shape &shape,
                 ElementType type) {
-    std::string placement =
-        operand.inMemory()
-            ? formatv("#tf.layout<{0}>, align = {1}", toString(operand.layout),
-                      operand.alignBytes)
-                  .str()
-            : "#tf.shard<" + toString(operand.shard) + ">";
-    aliases += formatv("!{0} = !tf.tile<{1}x{2}, {3}, {4}>\n", name,
-                       shapeToString(shape), type.irName,
-                       spaceName(operand.space), placement);
+    aliases += formatv("!{0} = {1}\n", name,
+                       tileTypeText(shape, operand, type.irName));
   }
 
   void declare(StringRef name, const Operand &operand, ElementType type) {
@@ -120,13 +116,7 @@ private:
   }
 
   std::string clauses() const {
-    std::string text;
-    if (transfer.split)
-      text += " split(#tf.shard<" + toString(*transfer.split) + ">)";
-    if (transfer.via != Via::Auto)
-      text += formatv(R"( via("{0}"))", viaName(transfer.via));
-    if (transfer.widthBytes)
-      text += formatv(" width({0})", transfer.widthBytes);
+    std::string text = clausesText(transfer);
     if (!validExtents.empty())
       text += " valid [" + join(validExtents, ", ") + "]";
     return text;
@@ -201,6 +191,17 @@ private:
     line("%thread = gpu.thread_id x");
     line("memref.store {0}, %sink[%thread] : {1}", widens ? "%word" : "%folded",
          sink);
+  }
+
+  Error copyAsPlanned(const Target &target) {
+    Expected<PlannedCopy> plan = planCopy(transfer, target);
+    if (!plan)
+      return plan.takeError();
+    transfer.blockThreads = plan->threads;
+    blocks = plan->blocks();
+    body += writeKernelBody(
+        *plan, {copy.sourceType.irName, copy.destinationType.irName});
+    return Error::success();
   }
 
   void copyBetweenMemories() {
@@ -283,7 +284,8 @@ private:
 
 Expected<std::string> emitKernel(const Copy &copy, const Target &target) {
   const Transfer &transfer = copy.transfer;
-  if (Error error = verifyTransfer(transfer, target))
+  if (Error error = copy.isPlanned ? verifyOperands(transfer)
+                                   : verifyTransfer(transfer, target))
     return error;
   for (Role role : kRoles) {
     const Operand &operand = transfer.operand(role);

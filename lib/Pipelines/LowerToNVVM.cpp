@@ -7,6 +7,7 @@
 
 void tf::buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
                                   const LowerToNVVMOptions &options) {
+  passes.addPass(createPlanCopiesPass({.target = options.target}));
   passes.addPass(createAssignThreadsPass({.target = options.target}));
   if (!options.scalar)
     passes.addPass(

@@ -161,7 +161,7 @@ private:
   LogicalResult visit(TransferOpInterface op) {
     CopyDescription copy = op.describeTransfer();
     if (!copiers.contains(op)) {
-      llvm::Expected<Transfer> transfer = transferOf(op);
+      llvm::Expected<Transfer> transfer = transferOf(op, /*unstatedThreads=*/1);
       if (!transfer)
         return diagnose(op, transfer.takeError());
       copiers.try_emplace(op, std::move(*transfer), copy, op->getAttr("fill"));

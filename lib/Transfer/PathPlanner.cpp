@@ -20,6 +20,8 @@ llvm::Expected<ByRole<SidePlan>> cut(Runs &runs, Via via) {
     return runs.cutMatrices();
   case Via::Tma:
     return makeError("TMA copies a whole tile at once, and takes no split");
+  case Via::Spans:
+    return makeError("a copy by spans has its own order, and takes no split");
   case Via::Auto:
   case Via::LoadStore:
     break;

@@ -4,6 +4,7 @@
 
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
+#include "tf/Transfer/Axes.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <numeric>
@@ -165,7 +166,7 @@ StringRef tf::roleName(Role role) {
   return role == Role::Source ? "source" : "destination";
 }
 
-Error tf::verifyTransfer(const Transfer &transfer, const Target &target) {
+Error tf::verifyOperands(const Transfer &transfer) {
   for (Role role : kRoles)
     if (Error error = verifyOperand(transfer.operand(role), roleName(role),
                                     transfer.shape))
@@ -174,6 +175,12 @@ Error tf::verifyTransfer(const Transfer &transfer, const Target &target) {
     if (Error error = verifyInjective(transfer.destination.layout))
       return makeError("the destination overlaps itself: {0}",
                        llvm::toString(std::move(error)));
+  return Error::success();
+}
+
+Error tf::verifyTransfer(const Transfer &transfer, const Target &target) {
+  if (Error error = verifyOperands(transfer))
+    return error;
   if (transfer.widthBytes < 0 ||
       (transfer.widthBytes && !llvm::isPowerOf2_32(transfer.widthBytes)))
     return makeError("the width, {0} B, is not a power of two",

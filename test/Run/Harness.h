@@ -6,10 +6,23 @@
 #include "tf/Run/Run.h"
 
 #include "mlir/Parser/Parser.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
 
 #include "gmock/gmock.h"
 
 namespace tf::test {
+
+/// `count` seeds, or those that TF_FIRST_SEED and TF_SEEDS ask for.
+inline auto seeds(uint64_t count) {
+  uint64_t first = 0;
+  for (auto [name, value] :
+       {std::pair("TF_FIRST_SEED", &first), std::pair("TF_SEEDS", &count)})
+    if (std::optional<std::string> text = llvm::sys::Process::GetEnv(name))
+      EXPECT_TRUE(llvm::to_integer(*text, *value)) << name;
+  return llvm::seq(first, first + count);
+}
 
 /// Keeps the errors that it meets in `errors`.
 class RunTest : public testing::Test {

@@ -127,8 +127,9 @@ Error emitCopy(const Target &target, const char *argv0) {
   if (!copy)
     return copy.takeError();
   // The analysis rejects an instruction or a width that the copy cannot have.
-  if (Error error = explainCopies(*copy, target).takeError())
-    return error;
+  if (!copy->isPlanned)
+    if (Error error = explainCopies(*copy, target).takeError())
+      return error;
   Expected<std::string> text = emitKernel(*copy, target);
   if (text && toPtx)
     text = compileToPtx(*text, argv0);

@@ -9,8 +9,10 @@
 namespace tf {
 
 /// The transfer that `op` makes. A kernel that states no block size is taken to
-/// have the threads of the copy's shard layout; with an open split that fails.
-llvm::Expected<Transfer> transferOf(TransferOpInterface op);
+/// have the threads of the copy's shard layout; with an open split it has
+/// `unstatedThreads`, and with none of those that fails.
+llvm::Expected<Transfer> transferOf(TransferOpInterface op,
+                                    int unstatedThreads = 0);
 
 } // namespace tf
 

@@ -82,4 +82,31 @@ def TF_BroadcastOp : TF_ViewOp<"broadcast"> {
   let arguments = (ins TF_MemoryTile:$source, DenseI64ArrayAttr:$shape);
 }
 
+def TF_StridedOp : TF_Op<"strided", [
+    Pure, ViewLikeOpInterface,
+    DeclareOpInterfaceMethods<TF_TileViewOpInterface>]> {
+  let summary = "Another layout over a tile's memory";
+  let description = [{
+    As PyTorch's `as_strided`. The result's layout counts from the source's
+    base, which an index first moves by `%index * step` elements. Both layouts
+    are static and have no swizzle, and the result stays between the source's
+    first and last element.
+
+    ```mlir
+    %tile = tf.strided %tensor[%start * 64] : !tensor -> !tile
+    ```
+  }];
+  let arguments = (ins TF_MemoryTile:$source, Optional<Index>:$index,
+                       DefaultValuedAttr<I64Attr, "1">:$step);
+  let results = (outs TF_MemoryTile:$result);
+  let assemblyFormat = [{
+    $source (`[` $index^ (`*` $step^)? `]`)? attr-dict `:`
+    qualified(type($source)) `->` qualified(type($result))
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    ::mlir::Value getViewSource() { return getSource(); }
+  }];
+}
+
 #endif // TF_DIALECT_VIEWOPS_TD

@@ -28,6 +28,8 @@ struct Copy {
   /// divide: the whole copy, with the valid extents and one block's split.
   /// `transfer` is then the part that whole tilers cover.
   std::optional<Transfer> ragged;
+  /// The copy joins two whole tensors, and is left to planCopy.
+  bool isPlanned = false;
   ElementType sourceType, destinationType;
   /// What the analysis cannot know: the place, names, notes and trip counts.
   TransferResult facts;

@@ -51,4 +51,17 @@ def AssignThreadsPass : Pass<"tf-assign-threads", "::mlir::ModuleOp"> {
   let options = [TF_TargetOption];
 }
 
+def PlanCopiesPass : Pass<"tf-plan-copies", "::mlir::ModuleOp"> {
+  let summary = "Turn a copy between two whole tensors into a tiled kernel";
+  let description = [{
+    Acts on a kernel that states neither its block nor its grid, and whose one
+    copy is a `tf.copy` between global tiles with no split. It chooses the tile,
+    the staging and the launch shape, and replaces the copy with those of a tile.
+  }];
+  let dependentDialects = ["::tf::TileFerryDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::scf::SCFDialect"];
+  let options = [TF_TargetOption];
+}
+
 #endif // TF_TRANSFORMS_PASSES_TD

@@ -1,0 +1,77 @@
+//===- PlanCopy.h - A whole kernel for a copy between two tensors ---------===//
+//
+// Each block moves one tile, in up to four copies:
+//
+//   source -> [shared] -> registers -> [shared] -> destination
+//
+// The copies to and from registers reorder the elements. A side is staged in
+// shared memory where that order would use global memory badly. The last tile
+// of an axis moves back to end at its edge, so no tile is masked, and a few
+// elements may be written twice with one value.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_PLANNER_PLANCOPY_H
+#define TF_PLANNER_PLANCOPY_H
+
+#include "tf/Transfer/Transfer.h"
+
+namespace tf {
+
+/// One digit of a block's number. It is worth min(digit * pace, last).
+struct GridDigit {
+  int64_t count, pace, last;
+  /// What each unit of its worth adds to a side's index. Where that is
+  /// negative, the worth counts down from `last` instead.
+  ByRole<int64_t> weight;
+};
+
+/// A box of the tensors, and the consecutive blocks that copy it.
+struct CopyRegion {
+  /// Fastest first.
+  llvm::SmallVector<GridDigit> grid;
+  /// A global tile's base lies its index times this many elements past its
+  /// tensor's base; 0 if it never moves. A staged tile's base lies the same
+  /// distance into its stage, modulo the width of its copy.
+  ByRole<int64_t> step;
+  /// What each block does, in order.
+  std::vector<Transfer> copies;
+
+  int64_t blocks() const;
+};
+
+struct PlannedCopy {
+  int threads = 1;
+  /// The bulk, then any thin edges that would have cost it its alignment.
+  std::vector<CopyRegion> regions;
+  /// The size of each side's stage in shared memory, or 0.
+  ByRole<int64_t> stageElements;
+  int stageAlignBytes = 0;
+
+  int64_t blocks() const;
+};
+
+/// Whether `copy` joins two global tiles and leaves all else open: no split, no
+/// pin and no mask.
+bool leavesAllOpen(const Transfer &copy);
+
+/// Plans such a copy, of any size, from the cost model alone. Fails on run-time
+/// entries, on a swizzle, and on a destination that overlaps itself.
+llvm::Expected<PlannedCopy> planCopy(const Transfer &copy,
+                                     const Target &target);
+
+/// One side of a copy, as a `!tf.tile` of the type that MLIR calls `element`.
+std::string tileTypeText(llvm::ArrayRef<int64_t> shape, const Operand &operand,
+                         llvm::StringRef element);
+/// A copy's split and pins, each after a space.
+std::string clausesText(const Transfer &copy);
+
+/// The plan as `tf` ops, for a kernel that has its launch shape, the tiles %src
+/// and %dst, and the aliases !src and !dst for their types. `elementTypes` are
+/// as MLIR spells them.
+std::string writeKernelBody(const PlannedCopy &plan,
+                            ByRole<llvm::StringRef> elementTypes);
+
+} // namespace tf
+
+#endif // TF_PLANNER_PLANCOPY_H

@@ -1,0 +1,57 @@
+//===- Box.h - The part of a copy that one tiling serves ------------------===//
+
+#ifndef TF_LIB_PLANNER_BOX_H
+#define TF_LIB_PLANNER_BOX_H
+
+#include "tf/Transfer/Axes.h"
+
+namespace tf::planner {
+
+/// One tensor. Offsets and alignments count elements.
+struct Side {
+  int elementBits;
+  int64_t baseAlignment;
+  /// Of the element at the lowest address.
+  int64_t lowest;
+  /// For each axis, without its sign.
+  Shape strides;
+  /// The axes by rising stride, with those of stride 0 last.
+  llvm::SmallVector<int> order;
+
+  int64_t elementsIn(int64_t bytes) const {
+    return std::max<int64_t>(1, bytes * 8 / elementBits);
+  }
+  double bytesIn(int64_t elements) const {
+    return double(elements) * elementBits / 8;
+  }
+  /// The elements that a corner with these extents has side by side.
+  int64_t runOf(llvm::ArrayRef<int64_t> corner,
+                llvm::ArrayRef<int64_t> extents) const;
+};
+
+struct Box {
+  Box(const Transfer &copy, CopyAxes loops);
+
+  /// The destination's strides are positive. There is at least one axis.
+  CopyAxes loops;
+  Shape extents;
+  ByRole<Side> sides;
+  bool converts;
+
+  /// A power of two that divides the distance between any two tiles; 0 if there
+  /// is only one.
+  int64_t stepOf(Role role, llvm::ArrayRef<int64_t> tile) const;
+  /// The alignment of every run of a `corner` of a tile, wherever it lies.
+  int64_t alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
+                      llvm::ArrayRef<int64_t> tile) const;
+  int64_t tileCount(llvm::ArrayRef<int64_t> tile) const;
+};
+
+/// The bulk of a copy, then the thin edges cut from it so that its length is a
+/// whole number of sectors.
+llvm::SmallVector<Box, 1> cutIntoBoxes(const Transfer &copy, CopyAxes loops,
+                                       const Target &target);
+
+} // namespace tf::planner
+
+#endif // TF_LIB_PLANNER_BOX_H

@@ -1,0 +1,1 @@
+tf_add_library(TFPlanner USES TFLayout TFModel TFTransfer)

@@ -1,0 +1,217 @@
+//===- Costs.cpp - What ranks one way to copy a box against another -------===//
+
+#include "Costs.h"
+
+#include "tf/Model/Efficiency.h"
+
+#include <cmath>
+#include <numeric>
+
+using namespace tf;
+using namespace tf::planner;
+
+namespace {
+
+/// In the order of Term, and in units of one sector.
+constexpr std::array<double, size_t(Term::Count)> kWeights = {
+    1, 0.3, 0.5, 1.5, 6, 60, 0.15, 0.4, 0.5, 0.12, 0.03, 0.01, 0.3};
+
+/// Instructions that find an address: to begin with, and for each digit.
+constexpr double kSetUpInstructions = 12, kDigitInstructions = 4;
+constexpr double kSpareRegisters = 20;
+/// What a multiprocessor should have in flight to hide the latency of DRAM.
+constexpr double kWantedInFlightBytes = 64 << 10;
+/// Slots for heads and tails that one thread may have: each is code.
+constexpr double kMaxEdgePasses = 20;
+
+double warpsOf(const Mapping &mapping) {
+  return double(llvm::divideCeil(mapping.threads, kWarpLanes));
+}
+
+double sectorsOf(const Box &box, const Shape &tile, const Target &target) {
+  int64_t elements = sizeOf(tile);
+  return (box.sides.source.bytesIn(elements) +
+          box.sides.destination.bytesIn(elements)) /
+         target.sectorBytes;
+}
+
+/// The stretches of a tile that have no gap as wide as a sector.
+struct Stretches {
+  double count, bytes;
+};
+
+Stretches stretchesOf(const Side &side, const Shape &tile,
+                      const Target &target) {
+  int64_t reach = 1, count = 1;
+  for (int axis : side.order) {
+    if (side.strides[axis] < reach + side.elementsIn(target.sectorBytes))
+      reach += side.strides[axis] * (tile[axis] - 1);
+    else
+      count *= tile[axis];
+  }
+  return {double(count), side.bytesIn(reach)};
+}
+
+/// How many units of `unitBytes` a stretch covers on average.
+double unitsCovered(double bytes, double alignBytes, int unitBytes) {
+  double step = std::min<double>(alignBytes, unitBytes);
+  return (std::ceil(bytes / step) * step + unitBytes - step) / unitBytes;
+}
+
+double rowAlignBytes(const Box &box, Role role, const Shape &tile) {
+  return box.sides[role].bytesIn(box.alignmentOf(role, tile, tile));
+}
+
+Term linesOf(Role role) {
+  return role == Role::Source ? Term::LoadLines : Term::StoreLines;
+}
+
+int64_t countLines(const LaneAccess &access, const Target &target) {
+  llvm::SmallVector<int64_t, kWarpLanes> lines;
+  int shift = llvm::Log2_32(target.lineBytes);
+  for (int lane = 0; lane < llvm::popcount(access.active); ++lane)
+    if (int64_t line = access.address[lane] >> shift;
+        !llvm::is_contained(llvm::reverse(lines), line))
+      lines.push_back(line);
+  return std::ssize(lines);
+}
+
+} // namespace
+
+Terms &Terms::operator+=(const Terms &other) {
+  for (auto [count, more] : llvm::zip(counts, other.counts))
+    count += more;
+  return *this;
+}
+
+double Terms::weigh() const {
+  return std::inner_product(counts.begin(), counts.end(), kWeights.begin(),
+                            0.0);
+}
+
+Terms planner::tileTerms(const Box &box, const Shape &tile,
+                         const Target &target) {
+  Terms terms;
+  for (Role role : kRoles) {
+    auto [count, bytes] = stretchesOf(box.sides[role], tile, target);
+    double sectors =
+        unitsCovered(bytes, rowAlignBytes(box, role, tile), target.sectorBytes);
+    terms[Term::Sectors] += count * sectors;
+    terms[role == Role::Source ? Term::SourceRuns : Term::DestinationRuns] =
+        count;
+    if (role == Role::Destination)
+      terms[Term::RaggedDestinationRuns] =
+          count * (sectors - bytes / target.sectorBytes);
+  }
+  terms[Term::Blocks] = 1;
+  terms[Term::Imbalance] =
+      sectorsOf(box, tile, target) / double(box.tileCount(tile));
+  return terms;
+}
+
+Terms planner::directTerms(const Box &box, Role role, const Mapping &mapping,
+                           const Target &target) {
+  const Side &side = box.sides[role];
+  int64_t vector = mapping.vector[role];
+  double requests = warpsOf(mapping) * double(mapping.values) / double(vector);
+  PartStrides strides = globalStrides(side, mapping);
+  // Two warps are sampled, the second at the worst alignment of a row.
+  int64_t shift = box.alignmentOf(role, mapping.tile, mapping.tile);
+  int64_t other = mapping.threads / kWarpLanes / 2;
+  Terms terms;
+  for (auto [warp, first] : {std::pair<int64_t, int64_t>(0, side.lowest),
+                             {other, side.lowest + shift}}) {
+    LaneAccess access =
+        firstRequest(side, mapping, strides, vector, warp, first);
+    terms[linesOf(role)] += requests / 2 * double(countLines(access, target));
+    if (role == Role::Source)
+      continue;
+    Counts counts = countGlobal(target, access);
+    terms[Term::PartialStores] +=
+        requests / 2 *
+        double(std::min(counts.sectors,
+                        2 * wastedBytes(target, counts) / target.sectorBytes));
+  }
+  terms[Term::Instructions] = requests;
+  return terms;
+}
+
+std::optional<Terms> planner::stagedTerms(const Box &box, Role role,
+                                          const Mapping &mapping,
+                                          const Stage *stage,
+                                          const Target &target) {
+  const Side &side = box.sides[role];
+  int64_t span = spanOf(box, role, mapping.tile, target);
+  if (!span)
+    return std::nullopt;
+  auto elements = double(sizeOf(mapping.tile));
+  int64_t row = side.runOf(mapping.tile, box.extents);
+  double rows = elements / double(row), warps = warpsOf(mapping);
+  double alignBytes = rowAlignBytes(box, role, mapping.tile);
+  bool misaligned = alignBytes < side.bytesIn(span);
+  double edgeSlots = rows * double(row % span + (misaligned ? span : 0));
+  double edgePasses = std::ceil(edgeSlots / double(mapping.threads));
+  if (edgePasses > kMaxEdgePasses)
+    return std::nullopt;
+  double spanRequests =
+      warps * std::ceil(elements / double(span * mapping.threads));
+  double reorders =
+      warps * double(mapping.values) / double(mapping.vector[role]);
+
+  Terms terms;
+  terms[linesOf(role)] =
+      rows * (unitsCovered(side.bytesIn(row), alignBytes, target.lineBytes) +
+              (edgeSlots > 0 ? 2 : 0));
+  if (role == Role::Destination && edgeSlots > 0)
+    terms[Term::PartialStores] = 3 * rows;
+  double ideal = side.bytesIn(int64_t(elements)) / target.wavefrontBytes();
+  terms[Term::Wavefronts] =
+      2 * warps * edgePasses +
+      (stage ? stage->spanWavefronts * elements / double(span * kWarpLanes) +
+                   stage->reorderWavefronts * reorders
+             : ideal + std::max(ideal, reorders));
+  terms[Term::Instructions] = reorders +
+                              (2 + kDigitInstructions) * spanRequests +
+                              (2 + kSetUpInstructions) * warps * edgePasses +
+                              kSetUpInstructions * warps;
+  terms[Term::Barriers] = sectorsOf(box, mapping.tile, target);
+  return terms;
+}
+
+Terms planner::blockTerms(const Box &box, const Mapping &mapping,
+                          ByRole<double> stageBytes, const Target &target) {
+  const Side &source = box.sides.source;
+  double digits = 0;
+  for (const Part &part : mapping.parts)
+    digits += part.level == Part::Level::Thread;
+  for (auto [part, whole] : llvm::zip(mapping.tile, box.extents))
+    digits += part < whole;
+  bool packs = std::min(source.elementBits, box.sides.destination.elementBits) <
+                   target.bankBytes * 8 &&
+               (source.order[0] != box.sides.destination.order[0] ||
+                mapping.vector.source != mapping.vector.destination);
+  Terms terms;
+  terms[Term::Instructions] =
+      warpsOf(mapping) * (kSetUpInstructions + kDigitInstructions * digits +
+                          (packs ? double(mapping.values) / 2 : 0));
+
+  double threads = warpsOf(mapping) * kWarpLanes;
+  double registers =
+      kSpareRegisters +
+      std::max(source.bytesIn(mapping.values) / target.bankBytes,
+               double(mapping.values) / double(mapping.vector.source));
+  double shared = stageBytes.source + stageBytes.destination;
+  double resident = std::floor(
+      std::min({2 * target.maxThreadsPerBlock /
+                    std::max<double>(threads, 2 * kWarpLanes),
+                target.registersPerMultiprocessor / (registers * threads),
+                target.sharedBytesPerMultiprocessor / (shared + 1)}));
+  // Loads wait in L1, which is what shared memory leaves.
+  double inFlight = std::min(resident * source.bytesIn(sizeOf(mapping.tile)),
+                             target.sharedBytesPerMultiprocessor -
+                                 resident * shared + kWantedInFlightBytes / 2);
+  terms[Term::Starvation] =
+      sectorsOf(box, mapping.tile, target) *
+      std::max(0.0, kWantedInFlightBytes / std::max(inFlight, 1.0) - 1);
+  return terms;
+}

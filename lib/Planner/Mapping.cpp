@@ -1,0 +1,190 @@
+//===- Mapping.cpp - Which thread reorders which elements of a tile -------===//
+
+#include "Mapping.h"
+
+#include <numeric>
+
+using namespace tf;
+using namespace tf::planner;
+
+namespace {
+
+/// Limits on one thread, which keep its registers and its code few.
+constexpr int64_t kMaxThreadBytes = 192, kMaxAccesses = 64;
+constexpr int64_t kBlockThreads[] = {128, 256, 512};
+/// How many lanes go along one side before the rest go along the other.
+constexpr int64_t kLeadingLanes[] = {0, 16, 8, 4};
+
+/// The widest vector that `corner` has on one side.
+int64_t vectorOf(const Box &box, Role role, const Shape &corner,
+                 const Shape &tile, const Target &target) {
+  const Side &side = box.sides[role];
+  int64_t bits = side.runOf(corner, box.extents) |
+                 box.alignmentOf(role, corner, tile) |
+                 side.elementsIn(target.widestSharedBytes);
+  return bits & -bits;
+}
+
+/// The least corners that have a vector of 1, 2, 4 and more elements.
+llvm::SmallVector<Shape> cornersOf(const Box &box, Role role, const Shape &tile,
+                                   const Target &target) {
+  llvm::SmallVector<Shape> corners;
+  for (int64_t vector = 1;; vector *= 2) {
+    Shape corner(tile.size(), 1);
+    int64_t missing = vector;
+    for (int axis : box.sides[role].order) {
+      corner[axis] = tile[axis] % missing ? tile[axis] : missing;
+      missing /= std::gcd(missing, tile[axis]);
+    }
+    if (vectorOf(box, role, corner, tile, target) < vector)
+      return corners;
+    corners.push_back(std::move(corner));
+  }
+}
+
+class MappingBuilder {
+public:
+  MappingBuilder(const Shape &tile, const Shape &corner)
+      : covered(tile.size(), 1) {
+    mapping.tile = tile;
+    for (auto [axis, extent] : llvm::enumerate(corner))
+      add(Part::Level::Corner, int(axis), extent);
+  }
+
+  /// Adds threads along `order`, up to `most` in all.
+  void addThreads(llvm::ArrayRef<int> order, int64_t most, bool mayLeaveGaps) {
+    for (int axis : order) {
+      int64_t left = leftOf(axis);
+      int64_t count = std::clamp<int64_t>(most / mapping.threads, 1, left);
+      while (left % count)
+        --count;
+      add(Part::Level::Thread, axis, count);
+      if (count < left && !mayLeaveGaps)
+        return;
+    }
+  }
+
+  Mapping finish() {
+    for (int axis = 0; axis < int(covered.size()); ++axis)
+      add(Part::Level::Repeat, axis, leftOf(axis));
+    return std::move(mapping);
+  }
+
+private:
+  int64_t leftOf(int axis) const { return mapping.tile[axis] / covered[axis]; }
+
+  void add(Part::Level level, int axis, int64_t extent) {
+    if (extent == 1)
+      return;
+    auto &parts = mapping.parts;
+    if (!parts.empty() && parts.back().level == level &&
+        parts.back().axis == axis)
+      parts.back().extent *= extent;
+    else
+      parts.push_back({level, axis, extent, covered[axis]});
+    covered[axis] *= extent;
+    (level == Part::Level::Thread ? mapping.threads : mapping.values) *= extent;
+  }
+
+  Mapping mapping;
+  Shape covered;
+};
+
+bool fitsThread(const Box &box, int64_t values, ByRole<int64_t> vector) {
+  return llvm::all_of(kRoles, [&](Role role) {
+    return box.sides[role].bytesIn(values) <= kMaxThreadBytes &&
+           values <= kMaxAccesses * vector[role];
+  });
+}
+
+void addMappings(const Box &box, const Shape &tile, const Shape &corner,
+                 ByRole<int64_t> vector, std::vector<Mapping> &mappings) {
+  size_t first = mappings.size();
+  for (Role role : kRoles) {
+    llvm::ArrayRef<int> order = box.sides[role].order;
+    for (int64_t lanes : kLeadingLanes) {
+      MappingBuilder warp(tile, corner);
+      if (lanes) {
+        warp.addThreads(order, lanes, false);
+        warp.addThreads(box.sides[otherRole(role)].order, kWarpLanes, false);
+      }
+      for (int64_t threads : kBlockThreads) {
+        MappingBuilder block = warp;
+        block.addThreads(order, threads + threads / 4, true);
+        Mapping mapping = block.finish();
+        mapping.vector = vector;
+        if (fitsThread(box, mapping.values, vector) &&
+            llvm::none_of(llvm::drop_begin(mappings, first),
+                          [&](const Mapping &known) {
+                            return known.parts == mapping.parts;
+                          }))
+          mappings.push_back(std::move(mapping));
+      }
+    }
+  }
+}
+
+} // namespace
+
+std::vector<Mapping> planner::listMappings(const Box &box, const Shape &tile,
+                                           const Target &target) {
+  std::vector<Mapping> mappings;
+  llvm::SmallVector<Shape> seen;
+  llvm::SmallVector<Shape> ofDestination =
+      cornersOf(box, Role::Destination, tile, target);
+  for (const Shape &from : cornersOf(box, Role::Source, tile, target)) {
+    for (const Shape &to : ofDestination) {
+      Shape corner;
+      for (auto [one, other] : llvm::zip(from, to))
+        corner.push_back(std::lcm(one, other));
+      ByRole<int64_t> vector;
+      for (Role role : kRoles)
+        vector[role] = vectorOf(box, role, corner, tile, target);
+      // A thread writes whole bytes.
+      if (llvm::is_contained(seen, corner) ||
+          box.sides.destination.bytesIn(vector.destination) < 1 ||
+          !fitsThread(box, sizeOf(corner), vector))
+        continue;
+      seen.push_back(corner);
+      addMappings(box, tile, corner, vector, mappings);
+    }
+  }
+  return mappings;
+}
+
+PartStrides planner::globalStrides(const Side &side, const Mapping &mapping) {
+  PartStrides strides;
+  for (const Part &part : mapping.parts)
+    strides.push_back(side.strides[part.axis] * part.step);
+  return strides;
+}
+
+LaneAccess planner::firstRequest(const Side &side, const Mapping &mapping,
+                                 const PartStrides &strides, int64_t vector,
+                                 int64_t warp, int64_t first) {
+  struct Counter {
+    int64_t digit, extent, stride;
+  };
+  llvm::SmallVector<Counter, 8> counters;
+  int64_t thread = warp * kWarpLanes, rest = thread, offset = first;
+  for (auto [part, stride] : llvm::zip(mapping.parts, strides)) {
+    if (part.level != Part::Level::Thread)
+      continue;
+    counters.push_back({rest % part.extent, part.extent, stride});
+    offset += counters.back().digit * stride;
+    rest /= part.extent;
+  }
+  LaneAccess access{std::max(1, int(side.bytesIn(vector)))};
+  for (int lane = 0; lane < kWarpLanes && thread + lane < mapping.threads;
+       ++lane) {
+    access.active |= LaneMask{1} << lane;
+    access.address[lane] = offset * side.elementBits >> 3;
+    for (Counter &counter : counters) {
+      offset += counter.stride;
+      if (++counter.digit < counter.extent)
+        break;
+      offset -= std::exchange(counter.digit, 0) * counter.stride;
+    }
+  }
+  return access;
+}

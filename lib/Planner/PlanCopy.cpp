@@ -1,0 +1,58 @@
+//===- PlanCopy.cpp - A whole kernel for a copy between two tensors -------===//
+
+#include "tf/Planner/PlanCopy.h"
+
+#include "Regions.h"
+#include "tf/Support/Error.h"
+
+using namespace tf;
+using namespace tf::planner;
+
+int64_t CopyRegion::blocks() const {
+  int64_t count = 1;
+  for (const GridDigit &digit : grid)
+    count *= digit.count;
+  return count;
+}
+
+int64_t PlannedCopy::blocks() const {
+  int64_t count = 0;
+  for (const CopyRegion &region : regions)
+    count += region.blocks();
+  return count;
+}
+
+bool tf::leavesAllOpen(const Transfer &copy) {
+  return llvm::all_of(kRoles,
+                      [&](Role role) {
+                        return copy.operand(role).space == Space::Global &&
+                               !copy.operand(role).hasPickedRows;
+                      }) &&
+         !copy.split && copy.via == Via::Auto && !copy.widthBytes &&
+         copy.valid.empty();
+}
+
+llvm::Expected<PlannedCopy> tf::planCopy(const Transfer &copy,
+                                         const Target &target) {
+  if (llvm::Error error = verifyOperands(copy))
+    return error;
+  llvm::Expected<CopyAxes> loops = axesOf(copy, Role::Destination);
+  if (!loops)
+    return loops.takeError();
+  llvm::SmallVector<Box, 1> boxes =
+      cutIntoBoxes(copy, std::move(*loops), target);
+  std::optional<Tiling> tiling = findTiling(boxes.front(), target);
+  if (!tiling)
+    return makeError("tiles would part the two 4-bit elements of a byte; every "
+                     "row must start at a byte, and the destination's must end "
+                     "at one");
+  PlannedCopy plan = planBulk(boxes.front(), *tiling, target);
+  for (const Box &edge : llvm::drop_begin(boxes))
+    if (llvm::Error error = planEdge(edge, plan.threads, target)
+                                .moveInto(plan.regions.emplace_back()))
+      return error;
+  if (plan.blocks() > INT32_MAX)
+    return makeError("the copy needs {0} blocks, but a grid has at most {1}",
+                     plan.blocks(), INT32_MAX);
+  return plan;
+}

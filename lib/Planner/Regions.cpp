@@ -1,0 +1,180 @@
+//===- Regions.cpp - From a tiling to its grid and its copies -------------===//
+
+#include "Regions.h"
+
+#include "Tiles.h"
+#include "tf/Layout/Algebra.h"
+#include "tf/Transfer/AssignSplit.h"
+
+#include <numeric>
+
+using namespace tf;
+using namespace tf::planner;
+
+int gOrder = 0;
+
+namespace {
+
+/// The axes in the order that blocks walk them. Blocks that run together should
+/// cover long runs of both tensors, so the side whose run is shorter goes next.
+llvm::SmallVector<int> walkingOrder(const Box &box, Shape covered) {
+  llvm::SmallVector<int> order;
+  while (covered != box.extents) {
+    ByRole<double> run;
+    for (Role role : kRoles)
+      run[role] =
+          box.sides[role].bytesIn(box.sides[role].runOf(covered, box.extents));
+    Role role = run.source * 2 < run.destination && !order.empty()
+                    ? Role::Source
+                    : Role::Destination;
+    if (gOrder)
+      role = gOrder == 1 ? Role::Source : Role::Destination;
+    int axis = *llvm::find_if(box.sides[role].order, [&](int each) {
+      return covered[each] < box.extents[each];
+    });
+    covered[axis] = box.extents[axis];
+    order.push_back(axis);
+  }
+  return order;
+}
+
+CopyRegion gridOf(const Box &box, const Shape &tile) {
+  CopyRegion region;
+  for (Role role : kRoles)
+    region.step[role] = box.stepOf(role, tile);
+  for (int axis : walkingOrder(box, tile)) {
+    auto [extent, stride] = box.loops.axes[axis];
+    int64_t unit = std::gcd(extent, tile[axis]);
+    GridDigit digit{llvm::divideCeilSigned(extent, tile[axis]),
+                    tile[axis] / unit, (extent - tile[axis]) / unit};
+    for (Role role : kRoles)
+      if (region.step[role])
+        digit.weight[role] = unit * stride[role] / region.step[role];
+    region.grid.push_back(digit);
+  }
+  return region;
+}
+
+/// A tile in memory whose lowest element lies at `lowest`.
+Operand memoryOperand(const Box &box, Role role, const Shape &tile, Space space,
+                      std::vector<Layout> modes, int64_t lowest,
+                      int64_t alignment) {
+  const Side &side = box.sides[role];
+  Operand operand{space, side.elementBits, {Layout::tuple(std::move(modes))}};
+  operand.layout.offset = lowest - operand.layout.layout.offsetRange().first;
+  operand.alignBytes =
+      int64_t(side.bytesIn(std::gcd(alignment, box.stepOf(role, tile))));
+  return operand;
+}
+
+Operand globalTile(const Box &box, Role role, const Shape &tile) {
+  std::vector<Layout> modes;
+  for (auto [extent, axis] : llvm::zip(tile, box.loops.axes))
+    modes.emplace_back(extent, extent > 1 ? axis.stride[role] : 0);
+  const Side &side = box.sides[role];
+  return memoryOperand(box, role, tile, Space::Global, std::move(modes),
+                       side.lowest, side.baseAlignment);
+}
+
+Operand stagedTile(const Box &box, Role role, const Mapping &mapping,
+                   const Stage &stage, const Target &target) {
+  std::vector<Layout> modes;
+  for (auto [index, axis] : llvm::enumerate(box.loops.axes)) {
+    Leaves leaves;
+    for (auto [part, stride] : llvm::zip(mapping.parts, stage.strides))
+      if (part.axis == int(index))
+        leaves.push_back(
+            {part.extent, axis.stride[role] < 0 ? -stride : stride});
+    modes.push_back(coalesce(Layout::flat(leaves)));
+  }
+  const Side &side = box.sides[role];
+  int64_t span = spanOf(box, role, mapping.tile, target);
+  int64_t step = box.stepOf(role, mapping.tile);
+  Operand operand =
+      memoryOperand(box, role, mapping.tile, Space::Shared, std::move(modes),
+                    side.lowest & (span - 1), span);
+  if (step % span == 0)
+    operand.alignBytes = target.wavefrontBytes();
+  return operand;
+}
+
+Operand registerTile(const Mapping &mapping, int elementBits) {
+  Leaves threads, values;
+  for (const Part &part : mapping.parts)
+    (part.level == Part::Level::Thread ? threads : values)
+        .push_back(
+            {part.extent,
+             part.step *
+                 sizeOf(llvm::ArrayRef(mapping.tile).take_front(part.axis))});
+  Operand operand{Space::Register, elementBits};
+  operand.shard.threadValue.layout = Layout::tuple(
+      {coalesce(Layout::flat(threads)), coalesce(Layout::flat(values))});
+  return operand;
+}
+
+/// Leaves out the modes of extent 1, which only the grid walks.
+void dropUnitModes(Transfer &copy) {
+  if (sizeOf(copy.shape) == 1)
+    return;
+  llvm::erase(copy.shape, 1);
+  for (Role role : kRoles) {
+    Layout &layout = copy.operand(role).layout.layout;
+    if (!copy.operand(role).inMemory())
+      continue;
+    std::vector<Layout> modes = layout.modes();
+    llvm::erase_if(modes, [](const Layout &mode) { return mode.size() == 1; });
+    layout = Layout::tuple(std::move(modes));
+  }
+}
+
+} // namespace
+
+PlannedCopy planner::planBulk(const Box &box, const Tiling &tiling,
+                              const Target &target) {
+  const Mapping &mapping = tiling.mapping;
+  PlannedCopy plan{int(mapping.threads), {gridOf(box, mapping.tile)}};
+  plan.stageAlignBytes = target.wavefrontBytes();
+  auto add = [&](Operand from, Operand to) -> Transfer & {
+    Transfer copy{mapping.tile, std::move(from), std::move(to)};
+    copy.blockThreads = plan.threads;
+    copy.via = Via::LoadStore;
+    dropUnitModes(copy);
+    return plan.regions[0].copies.emplace_back(std::move(copy));
+  };
+  auto bySpans = [&](Role role, Transfer &copy) {
+    int64_t span = spanOf(box, role, mapping.tile, target);
+    copy.via = Via::Spans;
+    copy.widthBytes = int(box.sides[role].bytesIn(span));
+  };
+  ByRole<Operand> global, near;
+  for (Role role : kRoles) {
+    near[role] = global[role] = globalTile(box, role, mapping.tile);
+    if (const std::optional<Stage> &stage = tiling.stages[role]) {
+      near[role] = stagedTile(box, role, mapping, *stage, target);
+      plan.stageElements[role] =
+          stage->elements + spanOf(box, role, mapping.tile, target);
+    }
+  }
+  Operand registers = registerTile(mapping, box.sides.source.elementBits);
+  if (tiling.stages.source)
+    bySpans(Role::Source, add(global.source, near.source));
+  add(near.source, registers);
+  add(registers, near.destination).converts = box.converts;
+  if (tiling.stages.destination)
+    bySpans(Role::Destination, add(near.destination, global.destination));
+  return plan;
+}
+
+llvm::Expected<CopyRegion> planner::planEdge(const Box &box, int threads,
+                                             const Target &target) {
+  Shape tile = growTile(box, {1, threads}, target);
+  CopyRegion region = gridOf(box, tile);
+  Transfer copy{tile, globalTile(box, Role::Source, tile),
+                globalTile(box, Role::Destination, tile), box.converts};
+  copy.blockThreads = threads;
+  dropUnitModes(copy);
+  if (llvm::Error error = assignSplit(copy, target).moveInto(copy.split))
+    return error;
+  region.copies.push_back(std::move(copy));
+  return region;
+}

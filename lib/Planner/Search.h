@@ -1,0 +1,28 @@
+//===- Search.h - The cheapest way to copy a box --------------------------===//
+
+#ifndef TF_LIB_PLANNER_SEARCH_H
+#define TF_LIB_PLANNER_SEARCH_H
+
+#include "Costs.h"
+
+namespace tf::planner {
+
+struct Tiling {
+  Mapping mapping;
+  ByRole<std::optional<Stage>> stages;
+  Terms terms;
+  /// Of all tiles together.
+  double cost = 0;
+};
+
+/// Up to `count` tilings with this tile and a cost below `ceiling`, the
+/// cheapest first.
+std::vector<Tiling> rankTilings(const Box &box, const Shape &tile, size_t count,
+                                double ceiling, const Target &target);
+
+/// Nothing if every tile would part the two halves of a byte.
+std::optional<Tiling> findTiling(const Box &box, const Target &target);
+
+} // namespace tf::planner
+
+#endif // TF_LIB_PLANNER_SEARCH_H

@@ -1,0 +1,109 @@
+//===- Tiles.cpp - Tiles that give both sides long runs -------------------===//
+
+#include "Tiles.h"
+
+#include "tf/Transfer/Geometry.h"
+
+#include <cmath>
+#include <numeric>
+#include <set>
+
+using namespace tf;
+using namespace tf::planner;
+
+namespace {
+
+/// Of the wider side. Two stages of it fit without opting in to more memory.
+constexpr int64_t kMaxTileBytes = 40 << 10;
+
+/// The extent near `wanted`, a multiple of `grain`, that overlaps least and
+/// divides best among threads.
+int64_t roundExtent(int64_t wanted, int64_t grain, int64_t whole) {
+  constexpr double kOddPenalty = 0.1, kDistancePenalty = 0.03;
+  wanted = std::max(wanted, grain);
+  if (2 * whole <= 3 * wanted)
+    return whole;
+  if (wanted == 1)
+    return 1;
+  int64_t pace =
+      std::max<int64_t>(grain, llvm::bit_floor(uint64_t(wanted)) / 16);
+  int64_t best = 0;
+  double least = INFINITY;
+  for (int64_t extent = llvm::alignTo(llvm::divideCeil(wanted * 2, 3), pace);
+       2 * extent <= 3 * wanted; extent += pace) {
+    double overlap = double(llvm::alignTo(whole, extent)) / double(whole);
+    double odd = 1 - std::log2(powerOfTwoIn(extent)) / std::log2(wanted);
+    double score =
+        overlap + kOddPenalty * std::max(odd, 0.0) +
+        kDistancePenalty * std::abs(std::log2(double(extent) / double(wanted)));
+    if (score < least) {
+      least = score;
+      best = extent;
+    }
+  }
+  return best;
+}
+
+/// For each axis, the multiple that keeps the tiles of both sides as aligned as
+/// their tensors allow, up to a sector.
+Shape grainsOf(const Box &box, const Target &target) {
+  Shape grains(box.extents.size(), 1);
+  for (Role role : kRoles) {
+    const Side &side = box.sides[role];
+    int64_t run = side.runOf(box.extents, box.extents);
+    int64_t outside = box.alignmentOf(role, box.extents, box.extents) |
+                      side.elementsIn(target.sectorBytes);
+    for (auto [grain, stride, extent] :
+         llvm::zip(grains, side.strides, box.extents)) {
+      int64_t kept = stride < run ? powerOfTwoIn(outside | stride * extent) : 1;
+      kept = std::max(kept, side.elementsIn(1));
+      grain = std::max(grain, kept / std::gcd(kept, stride));
+    }
+  }
+  return grains;
+}
+
+Shape growWithGrains(const Box &box, ByRole<int64_t> wanted,
+                     llvm::ArrayRef<int64_t> grains) {
+  Shape tile(box.extents.size(), 1);
+  for (Role role : kRoles) {
+    int64_t taken = 1;
+    for (int axis : box.sides[role].order) {
+      int64_t more = std::max<int64_t>(1, (wanted[role] + taken / 2) / taken);
+      int64_t extent = roundExtent(more, grains[axis], box.extents[axis]);
+      tile[axis] = std::max(tile[axis], extent);
+      if (extent < box.extents[axis])
+        break;
+      taken *= extent;
+    }
+  }
+  return tile;
+}
+
+} // namespace
+
+Shape planner::growTile(const Box &box, ByRole<int64_t> wanted,
+                        const Target &target) {
+  return growWithGrains(box, wanted, grainsOf(box, target));
+}
+
+std::vector<Shape> planner::listTiles(const Box &box, const Target &target) {
+  int64_t most = std::min(box.sides.source.elementsIn(kMaxTileBytes),
+                          box.sides.destination.elementsIn(kMaxTileBytes));
+  std::set<Shape> tiles;
+  // Alignment is given up only where no tile can keep it.
+  for (const Shape &grains :
+       {grainsOf(box, target), Shape(box.extents.size(), 1)}) {
+    for (int64_t from = 2; from <= most; from *= 2) {
+      for (int64_t to = 2; to <= most; to *= 2) {
+        Shape tile = growWithGrains(box, {from, to}, grains);
+        if (sizeOf(tile) > most)
+          break;
+        tiles.insert(std::move(tile));
+      }
+    }
+    if (tiles.size() > 1)
+      break;
+  }
+  return {tiles.begin(), tiles.end()};
+}

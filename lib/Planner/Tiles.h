@@ -1,0 +1,20 @@
+//===- Tiles.h - Tiles that give both sides long runs ---------------------===//
+
+#ifndef TF_LIB_PLANNER_TILES_H
+#define TF_LIB_PLANNER_TILES_H
+
+#include "Box.h"
+
+namespace tf::planner {
+
+/// The tile that takes about `wanted` elements along each side's fastest axes.
+/// It spans as many axes as that needs, keeps what alignment it can, and
+/// overlaps its neighbours little.
+Shape growTile(const Box &box, ByRole<int64_t> wanted, const Target &target);
+
+/// Every distinct such tile that a block can hold.
+std::vector<Shape> listTiles(const Box &box, const Target &target);
+
+} // namespace tf::planner
+
+#endif // TF_LIB_PLANNER_TILES_H

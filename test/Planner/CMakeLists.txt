@@ -1,0 +1,1 @@
+tf_add_unit_test(PlannerTests MLIR USES TFRun)
