@@ -61,22 +61,23 @@ Value tf::emitPtx(Emitter &emitter, const Twine &text, ArrayRef<Value> operands,
       result ? std::string("=") + constraintOf(result) : "";
   for (Value operand : operands)
     constraints += constraintOf(operand.getType());
-  auto assembly = LLVM::InlineAsmOp::create(
-      emitter, result, operands, emitter.getStringAttr(text),
-      emitter.getStringAttr(constraints + "~{memory}"),
-      /*has_side_effects=*/emitter.getUnitAttr(), /*is_align_stack=*/nullptr,
-      /*tail_call_kind=*/nullptr, /*asm_dialect=*/nullptr,
-      /*operand_attrs=*/nullptr);
-  return result ? assembly.getRes() : Value();
+  return emitInlinePTX(emitter, result, text.str(), constraints + "~{memory}",
+                       operands);
 }
 
 void tf::inFirstThread(Emitter &emitter, Operation *user,
                        function_ref<void()> work) {
-  emitIf(emitter, isEqual(emitLinearId(emitter, user, IdKind::Thread), 0), {},
-         [&] {
-           work();
-           return SmallVector<Value>();
-         });
+  // Were two such tests known to agree, LLVM would repeat the accesses between
+  // them in both branches.
+  Integer thread(
+      emitter,
+      emitPtx(emitter, "mov.b32 $0, $1;",
+              emitLinearId(emitter, user, IdKind::Thread).emit(emitter, 32),
+              emitter.getI32Type()));
+  emitIf(emitter, isEqual(thread, 0), {}, [&] {
+    work();
+    return SmallVector<Value>();
+  });
 }
 
 llvm::Expected<Mbarriers> Mbarriers::create(Operation *kernel,

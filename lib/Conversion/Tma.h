@@ -17,11 +17,12 @@ namespace tf {
 /// The start of the kernel's workspace that its mbarriers take.
 int64_t mbarrierBytesOf(mlir::Operation *kernel);
 
-/// One line of PTX, in which $0 is the result, if it has a type, and the
-/// operands follow. They are integers of 32 or 64 bits.
+/// Inline PTX, in which $0 is the result, if it has a type, and the operands
+/// follow. They are integers of 32 or 64 bits.
 mlir::Value emitPtx(Emitter &emitter, const llvm::Twine &text,
                     llvm::ArrayRef<mlir::Value> operands = {},
                     mlir::Type result = {});
+
 /// Runs `work` in thread 0 of the kernel of `user`.
 void inFirstThread(Emitter &emitter, mlir::Operation *user,
                    llvm::function_ref<void()> work);

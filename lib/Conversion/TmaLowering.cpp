@@ -3,6 +3,7 @@
 #include "Tma.h"
 
 #include "Addresses.h"
+
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
