@@ -322,8 +322,8 @@ private:
     // Inline assembly may have spaces between its modifiers.
     while (token.kind == Token::Directive) {
       StringRef first = instruction.opcode;
-      instruction.opcode = {first.data(),
-                            size_t(take().text.end() - first.data())};
+      instruction.opcode = {first.begin(),
+                            size_t(take().text.end() - first.begin())};
     }
     inCall = instruction.opcode.starts_with("call");
     instruction.operands = readOperands(";");
