@@ -1,1 +1,1 @@
-tf_add_library(TFAnalysis MLIR USES TFDialect TFTransfer)
+tf_add_library(TFAnalysis MLIR USES TFDialect TFRepair)

@@ -190,6 +190,11 @@ private:
     Shape own = split->shard.tiler, given = Layout::tuple(modes).shape();
     if (own.empty())
       split->setTiler(std::move(modes));
+    else if (own != given && split->permutation.empty())
+      // A repair's split is pasted into a command that still has the old tiler.
+      source.notes.push_back(
+          formatv("the split names its own tiler {0}, so {1} is not used",
+                  tupleToString(own), tupleToString(given)));
     else if (own != given)
       return inField("tiler",
                      makeError("{0} differs from the split's own tiler {1}",

@@ -26,7 +26,7 @@ namespace {
 
 /// A copy's side with the name of its buffer, if any, replaced by the layout.
 struct NamedSide {
-  std::string text, buffer, dtype;
+  std::string text, buffer, dtype, suffix;
 };
 
 class ManifestReader {
@@ -100,6 +100,9 @@ private:
     Expected<Side> side = parseBuffer(buffer);
     if (!side)
       return makeError("buffer '{0}': {1}", name, toString(side.takeError()));
+    BufferUse &use = uses[name] = {side->operand};
+    use.isReadByWgmma = buffer.get("read-by").contains_insensitive("wgmma");
+    use.isReadByTma = buffer.get("read-by").contains_insensitive("tma");
     SmallVector<StringRef> readers;
     SplitString(buffer.get("read-by"), readers, ", ");
     for (StringRef reader : readers)
@@ -115,7 +118,8 @@ private:
       if (const Record *buffer = buffers.lookup(name))
         return NamedSide{
             (buffer->get("layout") + " " + text.substr(name.size())).str(),
-            name.str(), buffer->get("dtype").str()};
+            name.str(), buffer->get("dtype").str(),
+            text.substr(name.size()).str()};
     if (!text.empty() && text.find_first_of(":.[") == StringRef::npos &&
         !text.starts_with_insensitive("reg") && !text.contains(' '))
       return makeError("no buffer is named '{0}'", text.take_front(40));
@@ -160,6 +164,15 @@ private:
     return readCopy(text, {.fieldPrefix = ""});
   }
 
+  std::optional<BufferUse> useOf(const NamedSide &side) const {
+    if (side.buffer.empty())
+      return std::nullopt;
+    BufferUse use = uses.lookup(side.buffer);
+    if (Parser parser(side.suffix); parser.peek("("))
+      use.slice = parser.parseSelection();
+    return use;
+  }
+
   Error addCopy(const Record &record) {
     NamedSide source, destination;
     if (Error error = resolve(record.get("src")).moveInto(source))
@@ -169,6 +182,7 @@ private:
     Expected<Copy> copy = readBetween(record, source, destination);
     if (!copy)
       return copy.takeError();
+    copy->buffers = {useOf(source), useOf(destination)};
     TransferResult &facts = copy->facts;
     facts.location = record.location;
     facts.kernel = header.get("kernel");
@@ -190,6 +204,7 @@ private:
   const ManifestFile &file;
   const Record &header;
   StringMap<const Record *> buffers;
+  StringMap<BufferUse> uses;
   Manifest manifest;
 };
 

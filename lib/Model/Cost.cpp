@@ -2,6 +2,8 @@
 
 #include "tf/Model/Cost.h"
 
+#include "llvm/Support/MathExtras.h"
+
 using namespace tf;
 
 namespace {
@@ -11,6 +13,10 @@ namespace {
 constexpr int64_t kSectorWeight = 2;
 constexpr int64_t kWavefrontWeight = 1;
 constexpr int64_t kRequestWeight = 1;
+constexpr double kCachedSectorWeight = 0.25;
+constexpr int64_t kBarrierWeight = 4;
+/// With this many threads, a multiprocessor hides the latency of its copies.
+constexpr int64_t kSaturatingThreads = 1024;
 
 } // namespace
 
@@ -27,4 +33,28 @@ int64_t tf::costOf(const Figures &figures) {
       cost += kRequestWeight * side->total.requests;
   }
   return cost;
+}
+
+double tf::cachedCostOf(const Figures &figures) {
+  const std::optional<SideFigures> &load = figures[Traffic::GlobalLoad];
+  int64_t hits = load && !load->bypassesL1 ? load->total.fetchedSectors : 0;
+  return double(costOf(figures)) -
+         (kSectorWeight - kCachedSectorWeight) * double(hits);
+}
+
+int64_t tf::barrierCost(int64_t threads) {
+  return kBarrierWeight * llvm::divideCeilSigned(threads, kWarpLanes);
+}
+
+double tf::occupancyLoss(const Target &target, int64_t threads,
+                         int64_t bytesBefore, int64_t bytesAfter) {
+  int64_t reserved =
+      target.sharedBytesPerMultiprocessor - target.sharedBytesPerBlock;
+  auto residentThreads = [&](int64_t bytes) {
+    int64_t blocks = target.sharedBytesPerMultiprocessor /
+                     std::max<int64_t>(bytes + reserved, 1);
+    return double(std::clamp<int64_t>(blocks * threads, 1, kSaturatingThreads));
+  };
+  return std::max(1.0,
+                  residentThreads(bytesBefore) / residentThreads(bytesAfter));
 }

@@ -165,6 +165,22 @@ private:
     });
   }
 
+  void writeRepair(const Repair &repair) {
+    json.attribute("change", repairKindName(repair.kind));
+    writeText("summary", repair.summary);
+    for (const auto &[flag, value] : repair.flags)
+      writeText(flag, value);
+    json.attributeObject("price", [&] {
+      json.attribute("shared_bytes", repair.sharedBytes);
+      json.attribute("registers", repair.registers);
+      json.attribute("barriers", repair.barriers);
+    });
+    json.attributeObject("after", [&] {
+      writeText("instruction", repair.instruction);
+      writeEfficiency(repair.after);
+    });
+  }
+
   void writeTransfer(const TransferResult &transfer) {
     json.attribute("location", validUtf8(formatLocation(transfer.location)));
     writeText("kernel", transfer.kernel);
@@ -182,6 +198,10 @@ private:
       json.attribute("chosen_by_tileferry", true);
     if (transfer.choiceLeftToUs || !transfer.alternatives.empty())
       writeAlternatives(transfer.alternatives);
+    json.attributeArray("repairs", [&] {
+      for (const Repair &repair : transfer.repairs)
+        json.object([&] { writeRepair(repair); });
+    });
     writeNotes(transfer.notes);
   }
 

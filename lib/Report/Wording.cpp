@@ -345,6 +345,7 @@ std::vector<Remark> report::remarksOf(const TransferResult &transfer,
     remarks.emplace_back(
         formatv("with {0} at {1} B", other.via, other.widthBytes),
         describeEfficiency(other.efficiency, target));
+  addRepairRemarks(remarks, transfer.repairs, target);
   for (const std::string &note : transfer.notes)
     remarks.emplace_back("note", note);
   return remarks;
@@ -410,5 +411,7 @@ std::string tf::summarizeTransfer(const TransferResult &transfer,
     text += "; route: " + describeExchange(*transfer.exchange);
   if (!transfer.causes.empty())
     text += "; limited by: " + transfer.causes.front().text;
+  if (!transfer.repairs.empty())
+    text += "; repair: " + transfer.repairs.front().summary;
   return printable(text);
 }

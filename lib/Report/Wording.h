@@ -25,6 +25,7 @@ std::string printable(llvm::StringRef text);
 /// "global load".
 std::string trafficWords(Traffic traffic);
 llvm::StringRef figureName(Cause::Figure figure);
+llvm::StringRef repairKindName(Repair::Kind kind);
 llvm::StringRef basisName(Basis basis);
 llvm::StringRef scopeName(Result::Scope scope);
 /// "exact", "at best", "estimate" or "not costed".
@@ -58,6 +59,10 @@ using Remark = std::pair<std::string, std::string>;
 /// All that a transfer's detail says besides its figures.
 std::vector<Remark> remarksOf(const TransferResult &transfer,
                               const Target &target);
+
+/// Each repair: what to do, its figures, its price and the flags to paste.
+void addRepairRemarks(std::vector<Remark> &remarks,
+                      llvm::ArrayRef<Repair> repairs, const Target &target);
 
 /// Figures and their kind in words: the leading ones, then any worst case.
 llvm::SmallVector<std::pair<llvm::StringRef, const Figures *>, 2>

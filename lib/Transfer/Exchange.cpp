@@ -15,7 +15,6 @@ namespace {
 // In costOf's units, for each warp. A shuffle takes a wavefront of shared
 // memory's crossbar, while the four schedulers each issue a select.
 constexpr int64_t kSelectsPerShuffle = 4;
-constexpr int64_t kBarrierCost = 4;
 
 Exchange withinWarps(WarpExchange route, int elementBits, int64_t warps) {
   int64_t selects = 0;
@@ -99,7 +98,8 @@ llvm::Expected<Exchange> tf::planExchange(const Transfer &transfer,
         !best || each.cost < best->cost)
       best = std::move(each);
 
-  int64_t barriers = SharedExchange::kBarriers * kBarrierCost * warps;
+  int64_t barriers =
+      SharedExchange::kBarriers * barrierCost(holdings.source.threads);
   int64_t fewestWavefronts =
       2 * sizeOf(transfer.shape) * bits / 8 / target.wavefrontBytes();
   if (best && best->cost <= barriers + fewestWavefronts)

@@ -1,7 +1,9 @@
 //===- AnalyzeTransferEfficiency.cpp - Attributes, remarks, reports -------===//
 
 #include "tf/Analysis/EfficiencyAnalysis.h"
+#include "tf/Analysis/KernelProgram.h"
 #include "tf/Analysis/Surroundings.h"
+#include "tf/Repair/Repairs.h"
 #include "tf/Transforms/Passes.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -37,6 +39,7 @@ public:
   using Base::Base;
 
   void runOnOperation() override {
+    repaired.reset();
     if (failed(analyze()))
       signalPassFailure();
   }
@@ -50,6 +53,10 @@ private:
   LogicalResult fail(llvm::Error error) {
     return emitError(getOperation().getLoc(), llvm::toString(std::move(error)));
   }
+  llvm::Expected<Result> resultWithRepairs(const EfficiencyAnalysis &analysis);
+
+  /// Set once remarks have needed it, so that a report need not search again.
+  std::optional<Result> repaired;
 };
 
 } // namespace
@@ -72,15 +79,32 @@ AnalyzeTransferEfficiency::readReportOptions() const {
   return options;
 }
 
+llvm::Expected<Result> AnalyzeTransferEfficiency::resultWithRepairs(
+    const EfficiencyAnalysis &analysis) {
+  llvm::Expected<Result> result = analysis.toResult();
+  if (!result)
+    return result;
+  std::vector<size_t> copies;
+  for (auto [index, entry] : llvm::enumerate(analysis.entries()))
+    if (!entry.access)
+      copies.push_back(index);
+  llvm::Expected<KernelProgram> found =
+      KernelProgram::of(getOperation(), *result->target);
+  if (!found)
+    return found.takeError();
+  addRepairs(found->program, copies, *result);
+  return result;
+}
+
 LogicalResult
 AnalyzeTransferEfficiency::emitRemarks(const EfficiencyAnalysis &analysis,
                                        bool hasCauses) {
   FailureOr<EfficiencyAnalysis> withCauses;
-  for (const TransferSet::Copy &copy : analysis.copies()) {
-    auto filtered = remark::analysis(copy.op->getLoc(),
+  for (auto [index, entry] : llvm::enumerate(analysis.entries())) {
+    auto filtered = remark::analysis(entry.op->getLoc(),
                                      remark::RemarkOpts::name("Efficiency")
                                          .category(kRemarkCategory)
-                                         .function(kernelNameOf(copy.op)));
+                                         .function(kernelNameOf(entry.op)));
     if (!filtered && !remarks)
       return success();
     // The engine shows that it wants remarks only once one is begun.
@@ -89,12 +113,17 @@ AnalyzeTransferEfficiency::emitRemarks(const EfficiencyAnalysis &analysis,
       if (failed(withCauses))
         return failure();
     }
+    const EfficiencyAnalysis &explained = hasCauses ? analysis : *withCauses;
+    // With several targets there is no one result, and so there are no repairs.
+    if (index == 0)
+      repaired = llvm::expectedToOptional(resultWithRepairs(explained));
     std::string summary = summarizeTransfer(
-        (hasCauses ? analysis : *withCauses).resultOf(copy), *copy.target);
+        repaired ? repaired->transfers[index] : explained.resultOf(entry),
+        analysis.targetOf(entry));
     if (filtered)
       filtered << StringRef(summary);
     else
-      emitRemark(copy.op->getLoc(), summary);
+      emitRemark(entry.op->getLoc(), summary);
   }
   return success();
 }
@@ -102,13 +131,16 @@ AnalyzeTransferEfficiency::emitRemarks(const EfficiencyAnalysis &analysis,
 LogicalResult
 AnalyzeTransferEfficiency::writeReport(const EfficiencyAnalysis &analysis,
                                        const ReportOptions &options) {
-  llvm::Expected<Result> result = analysis.toResult();
+  llvm::Expected<Result> result = repaired ? std::move(*repaired)
+                                  : options.format == ReportFormat::None
+                                      ? analysis.toResult()
+                                      : resultWithRepairs(analysis);
   if (!result)
     return fail(result.takeError());
   ReportOutcome outcome = reportResult(*result, options);
   for (const Finding &finding : outcome.findings)
     emitError(finding.transfer
-                  ? analysis.copies()[*finding.transfer].op->getLoc()
+                  ? analysis.entries()[*finding.transfer].op->getLoc()
                   : getOperation().getLoc(),
               finding.message);
   seenOutcomes |= 1U << unsigned(outcome.exitCode);
@@ -130,8 +162,8 @@ LogicalResult AnalyzeTransferEfficiency::analyze() {
 
   auto name =
       StringAttr::get(&getContext(), TileFerryDialect::kEfficiencyAttrName);
-  for (const TransferSet::Copy &copy : analysis->copies())
-    copy.op->setDiscardableAttr(name, analysis->attributeOf(copy));
+  for (const EfficiencyAnalysis::Entry &entry : analysis->entries())
+    entry.op->setDiscardableAttr(name, analysis->attributeOf(entry));
   if (failed(emitRemarks(*analysis, wanted.causes)))
     return failure();
   return reports ? writeReport(*analysis, *options) : success();

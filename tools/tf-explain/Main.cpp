@@ -138,14 +138,25 @@ Error emitCopy(const Target &target, const char *argv0) {
   return writeOutputFile(outputFile, [&](raw_ostream &os) { os << *text; });
 }
 
-Expected<Result> explainFlags(const Target &target, bool tilePictures) {
+Expected<Result> explainAndRepair(ArrayRef<Copy> copies, const Target &target,
+                                  const ReportOptions &options) {
+  Expected<Result> result =
+      explainCopies(copies, target, options.needsTilePicture());
+  if (result && options.format != ReportFormat::None)
+    addRepairs(copies, *result);
+  return result;
+}
+
+Expected<Result> explainFlags(const Target &target,
+                              const ReportOptions &options) {
   Expected<Copy> copy = readCopy(copyText);
   if (!copy)
     return copy.takeError();
-  return explainCopies(*copy, target, tilePictures);
+  return explainAndRepair(*copy, target, options);
 }
 
-Expected<Result> explainFile(const Target *target, bool tilePictures) {
+Expected<Result> explainFile(const Target *target,
+                             const ReportOptions &options) {
   if (!inputFile.getNumOccurrences() && sys::Process::StandardInIsUserInput())
     return makeError("give --src and --dst, or a file; see --help");
   if (looksLikePtxInput(inputFile))
@@ -154,7 +165,7 @@ Expected<Result> explainFile(const Target *target, bool tilePictures) {
   if (!manifest)
     return manifest.takeError();
   Expected<Result> result =
-      explainCopies(manifest->copies, *manifest->target, tilePictures);
+      explainAndRepair(manifest->copies, *manifest->target, options);
   if (result)
     append_range(result->notes, manifest->notes);
   return result;
@@ -200,9 +211,8 @@ Expected<ReportOutcome> run(const char *argv0) {
       return error;
     return ReportOutcome();
   }
-  Expected<Result> result =
-      firstCopyFlag() ? explainFlags(target, options->needsTilePicture())
-                      : explainFile(*named, options->needsTilePicture());
+  Expected<Result> result = firstCopyFlag() ? explainFlags(target, *options)
+                                            : explainFile(*named, *options);
   if (!result)
     return result.takeError();
   return reportResult(*result, *options);

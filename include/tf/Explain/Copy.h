@@ -8,6 +8,7 @@
 #define TF_EXPLAIN_COPY_H
 
 #include "tf/Explain/ElementType.h"
+#include "tf/Layout/Slice.h"
 #include "tf/Model/Result.h"
 #include "tf/Transfer/Transfer.h"
 
@@ -22,6 +23,13 @@ struct CopyText {
   std::string swizzleUnit, operand;
 };
 
+/// How one side of a copy sees a manifest's buffer.
+struct BufferUse {
+  Operand whole;
+  std::optional<Selection> slice;
+  bool isReadByWgmma = false, isReadByTma = false;
+};
+
 struct Copy {
   Transfer transfer;
   /// Set where blocks share two global tensors that their tiler does not
@@ -30,6 +38,8 @@ struct Copy {
   std::optional<Transfer> ragged;
   /// The copy joins two whole tensors, and is left to planCopy.
   bool isPlanned = false;
+  /// Set for the sides that name a buffer.
+  ByRole<std::optional<BufferUse>> buffers;
   ElementType sourceType, destinationType;
   /// What the analysis cannot know: the place, names, notes and trip counts.
   TransferResult facts;

@@ -29,6 +29,9 @@ llvm::Expected<Result> explainCopies(llvm::ArrayRef<Copy> copies,
                                      const Target &target,
                                      bool tilePictures = false);
 
+/// Fills the repairs of what explainCopies gave for `copies`.
+void addRepairs(llvm::ArrayRef<Copy> copies, Result &result);
+
 } // namespace tf
 
 #endif // TF_EXPLAIN_EXPLAIN_H

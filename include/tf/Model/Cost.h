@@ -10,6 +10,18 @@ namespace tf {
 /// Lower is better. It ranks and never prints: it is no prediction of time.
 int64_t costOf(const Figures &figures);
 
+/// The same, were every load that can hit in L1 to do so. What a wasteful load
+/// fetches for nothing, the next one often finds there.
+double cachedCostOf(const Figures &figures);
+
+/// Of one barrier in a block of `threads`, on the same scale.
+int64_t barrierCost(int64_t threads);
+
+/// By how much a kernel may slow down, at least 1, because fewer of its blocks
+/// fit a multiprocessor once each takes more shared memory.
+double occupancyLoss(const Target &target, int64_t threads, int64_t bytesBefore,
+                     int64_t bytesAfter);
+
 } // namespace tf
 
 #endif // TF_MODEL_COST_H

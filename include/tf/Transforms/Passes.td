@@ -64,4 +64,22 @@ def PlanCopiesPass : Pass<"tf-plan-copies", "::mlir::ModuleOp"> {
   let options = [TF_TargetOption];
 }
 
+def OptimizeTransfersPass : Pass<"tf-optimize-transfers", "::mlir::ModuleOp"> {
+  let summary = "Repair inefficient copies";
+  let description = [{
+    In each `gpu.func` kernel, changes shared layouts, splits, register layouts
+    that only elementwise work sees, pinned instructions and routes, wherever the
+    ranking finds a sure gain. It places the barriers that a new split needs.
+    Results, global layouts and layouts that escape stay as they are.
+  }];
+  let dependentDialects = ["::tf::TileFerryDialect", "::mlir::gpu::GPUDialect"];
+  let options = [
+    TF_TargetOption,
+    Option<"keepPins", "keep-pins", "bool", "false",
+           "Leave every via and width as it is">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Emit a remark for each repair that is made">
+  ];
+}
+
 #endif // TF_TRANSFORMS_PASSES_TD

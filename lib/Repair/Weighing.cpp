@@ -1,0 +1,135 @@
+//===- Weighing.cpp - Whether a change is worth making --------------------===//
+
+#include "Weighing.h"
+
+#include "tf/Model/Cost.h"
+#include "tf/Transfer/Analyze.h"
+#include "tf/Transfer/AssignSplit.h"
+#include "tf/Transfer/Exchange.h"
+
+using namespace tf;
+
+namespace {
+
+// The least share of the cost that a change must save, unless it cuts waste at
+// no price.
+constexpr double kLeastGain = 0.05;
+constexpr double kLeastGainByExchange = 0.2;
+
+std::optional<Burden> weighExchange(const Transfer &transfer,
+                                    const Target &target) {
+  std::optional<Exchange> exchange =
+      llvm::expectedToOptional(planExchange(transfer, target));
+  if (!exchange)
+    return std::nullopt;
+  auto cost = double(exchange->cost);
+  return Burden{cost, cost, cost, 0, cost > 0};
+}
+
+} // namespace
+
+Burden &Burden::operator+=(const Burden &other) {
+  best += other.best;
+  worst += other.worst;
+  cached += other.cached;
+  wastedBytes += other.wastedBytes;
+  exchanges += other.exchanges;
+  asynchronousCopies += other.asynchronousCopies;
+  return *this;
+}
+
+Burden Burden::operator*(int64_t times) const {
+  Burden product = *this;
+  for (double *sum :
+       {&product.best, &product.worst, &product.cached, &product.wastedBytes})
+    *sum *= double(times);
+  return product;
+}
+
+bool Burden::improvesOn(const Burden &before) const {
+  if (best > before.best || worst > before.worst || cached > before.cached ||
+      asynchronousCopies < before.asynchronousCopies)
+    return false;
+  if (exchanges > before.exchanges)
+    return best < before.best * (1 - kLeastGainByExchange) &&
+           cached < before.cached * (1 - kLeastGainByExchange);
+  return mean() < before.mean() *
+                      (wastedBytes < before.wastedBytes ? 1 : 1 - kLeastGain);
+}
+
+std::optional<Burden> tf::weigh(const Transfer &transfer,
+                                const Target &target) {
+  if (llvm::errorToBool(verifyTransfer(transfer, target)))
+    return std::nullopt;
+  if (!transfer.source.inMemory() && !transfer.destination.inMemory())
+    return weighExchange(transfer, target);
+  Transfer whole = transfer;
+  if (whole.via != Via::Tma && !whole.shard() &&
+      llvm::errorToBool(assignSplit(whole, target).moveInto(whole.split)))
+    return std::nullopt;
+  // Tiles at an edge are few, and their bounds take long.
+  if (!llvm::all_of(whole.valid, std::mem_fn(&Entry::isStatic))) {
+    if (whole.via != Via::Tma &&
+        llvm::errorToBool(planTransfer(whole, target).takeError()))
+      return std::nullopt;
+    for (auto [valid, extent] : llvm::zip(whole.valid, whole.shape))
+      valid = valid.isStatic() ? valid : extent;
+  }
+  std::optional<TransferResult> result = llvm::expectedToOptional(
+      analyzeTransfer(whole, target, {.causes = false}));
+  if (!result)
+    return std::nullopt;
+  const Figures *best = leadingFigures(result->efficiency);
+  if (!best)
+    return Burden();
+  const Figures &worst = *judgedFigures(result->efficiency);
+  return Burden{double(costOf(*best)),
+                double(costOf(worst)),
+                cachedCostOf(*best),
+                double(best->wastedBytes(target) + worst.wastedBytes(target)),
+                0,
+                (*best)[Traffic::AsyncSharedStore].has_value()};
+}
+
+bool tf::fallsShort(const Efficiency &efficiency, const Target &target) {
+  const Figures *figures = judgedFigures(efficiency);
+  return figures && figures->widthBytes() &&
+         (figures->wastedBytes(target) ||
+          figures->widthBytes() < target.widestSharedBytes);
+}
+
+Contest::Contest(const CopyProgram &program, llvm::ArrayRef<size_t> copies)
+    : program(program), before(Burden()) {
+  for (size_t index : copies) {
+    const CopyProgram::Copy &copy = program.copies[index];
+    std::optional<Burden> burden = weigh(copy.transfer, *program.target);
+    if (!burden) {
+      before.reset();
+      return;
+    }
+    *before += *burden * copy.times;
+  }
+}
+
+bool Contest::offer(Change change) {
+  if (!before)
+    return false;
+  Burden after;
+  auto add = [&](const Transfer &transfer, size_t copy) {
+    std::optional<Burden> burden = weigh(transfer, *program.target);
+    if (burden)
+      after += *burden * program.copies[copy].times;
+    return burden && after.mean() < least.value_or(*before).mean();
+  };
+  for (const auto &[copy, transfer] : change.copies)
+    if (!add(transfer, copy))
+      return false;
+  if (change.exchange && !add(*change.exchange, change.copies.begin()->first))
+    return false;
+  if (!after.improvesOn(*before))
+    return false;
+  least = after;
+  change.saving = before->mean() - after.mean();
+  winner = std::move(change);
+  return true;
+}

@@ -1,0 +1,56 @@
+//===- Weighing.h - Whether a change is worth making ----------------------===//
+
+#ifndef TF_LIB_REPAIR_WEIGHING_H
+#define TF_LIB_REPAIR_WEIGHING_H
+
+#include "tf/Repair/Changes.h"
+
+namespace tf {
+
+/// What some copies cost in each case that may come about when they run.
+struct Burden {
+  /// With run-time values at their best, at their worst, and at their best
+  /// while L1 serves whatever a load fetches again.
+  double best = 0, worst = 0, cached = 0;
+  double wastedBytes = 0;
+  /// An exchange, or a barrier, can cost more than is counted.
+  int exchanges = 0;
+  int asynchronousCopies = 0;
+
+  Burden &operator+=(const Burden &other);
+  Burden operator*(int64_t times) const;
+  double mean() const { return (best + worst) / 2; }
+  /// Whether this is surely better than `before`, and by enough.
+  bool improvesOn(const Burden &before) const;
+};
+
+/// Of one execution, with an open split closed as the lowering would. Nothing
+/// if the copy is not legal.
+std::optional<Burden> weigh(const Transfer &transfer, const Target &target);
+
+/// Whether the copy has a split, which any other over its threads may replace.
+inline bool canResplit(const Transfer &transfer) {
+  return transfer.split && transfer.split->blocks() == 1 &&
+         !transfer.source.hasPickedRows && !transfer.destination.hasPickedRows;
+}
+
+/// Keeps the best of some changes to the same copies.
+class Contest {
+public:
+  Contest(const CopyProgram &program, llvm::ArrayRef<size_t> copies);
+
+  /// Whether the copies waste nothing as they are.
+  bool isClean() const { return !before || !before->wastedBytes; }
+  /// Returns whether `change` is the best so far.
+  bool offer(Change change);
+  std::optional<Change> takeWinner() { return std::exchange(winner, {}); }
+
+private:
+  const CopyProgram &program;
+  std::optional<Burden> before, least;
+  std::optional<Change> winner;
+};
+
+} // namespace tf
+
+#endif // TF_LIB_REPAIR_WEIGHING_H
