@@ -115,7 +115,7 @@ Value Addresses::pointerFor(const Access &access) {
     return advance(emitter, base, varying + uniform, map.elementBits);
   Value &pointer = threadPointers[varying.value()];
   if (!pointer)
-    pointer = advance(emitter, base, varying, map.elementBits);
+    pointer = advanceThread(emitter, base, varying, map.elementBits);
   return advance(emitter, pointer, uniform, map.elementBits);
 }
 

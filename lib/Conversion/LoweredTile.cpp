@@ -29,26 +29,31 @@ SmallVector<Value> LoweredTile::values(Emitter &emitter) const {
   return all;
 }
 
-static bool isKernelArgument(Value pointer) {
-  while (auto step = pointer.getDefiningOp<LLVM::GEPOp>())
-    pointer = step.getBase();
-  return pointer.getDefiningOp<LLVM::AddrSpaceCastOp>();
-}
-
-Value tf::moveBase(Emitter &emitter, Value base, Integer elements,
-                   int elementBits) {
-  if (!elements.value() || !isKernelArgument(base))
+Value tf::advanceThread(Emitter &emitter, Value base, Integer elements,
+                        int elementBits) {
+  Value start = base;
+  SmallVector<LLVM::GEPOp> moves;
+  while (auto move = start.getDefiningOp<LLVM::GEPOp>())
+    start = moves.emplace_back(move).getBase();
+  if (!start.getDefiningOp<LLVM::AddrSpaceCastOp>())
     return advance(emitter, base, elements, elementBits);
-  // ptxas would fuse a plain sum into a multiply-add, for which it fetches the
-  // argument with LDC. A cold LDC delays a short kernel's first load, and a sum
-  // in halves takes the argument from a uniform register instead.
-  Integer bytes =
-      elementBits < 8 ? floorHalf(elements) : elements * (elementBits / 8);
+
+  // The start is a kernel's argument. Left to itself, ptxas fetches it with LDC
+  // or adds the block's offset on the uniform path, and either delays a short
+  // kernel's first load. So all offsets are summed first and added in halves.
+  Integer bytes = elements.resized(64) * (elementBits / 8);
+  for (LLVM::GEPOp move : moves) {
+    auto index = *move.getIndices().begin();
+    Integer count = isa<Value>(index) ? integerOf(emitter, cast<Value>(index))
+                                      : cast<IntegerAttr>(index).getInt();
+    bytes = bytes + count.resized(64) *
+                        (move.getElemType().getIntOrFloatBitWidth() / 8);
+  }
   return emitInlinePTX(
       emitter, base.getType(),
       "{ .reg .b32 a, b, c, d; mov.b64 {a, b}, $1; mov.b64 {c, d}, $2; "
       "add.cc.u32 a, a, c; addc.u32 b, b, d; mov.b64 $0, {a, b}; }",
-      "=l,l,l", {base, bytes.emit(emitter, 64)});
+      "=l,l,l", {start, bytes.emit(emitter, 64)});
 }
 
 Value tf::advance(Emitter &emitter, Value pointer, Integer elements,

@@ -26,9 +26,9 @@ struct LoweredTile {
 mlir::Value advance(Emitter &emitter, mlir::Value pointer, Integer elements,
                     int elementBits);
 
-/// The same, for the base of a tile.
-mlir::Value moveBase(Emitter &emitter, mlir::Value base, Integer elements,
-                     int elementBits);
+/// The same, from a tile's base to a thread's own elements, of whole bytes.
+mlir::Value advanceThread(Emitter &emitter, mlir::Value base, Integer elements,
+                          int elementBits);
 
 /// An `index` value as an i64.
 Integer fromIndex(Emitter &emitter, mlir::Value index);

@@ -41,7 +41,7 @@ struct LowerGlobal : OpConversionPattern<GlobalOp> {
                offset;
 
     TileType type = op.getType();
-    LoweredTile tile{moveBase(emitter, start, offset, type.getElementBits())};
+    LoweredTile tile{advance(emitter, start, offset, type.getElementBits())};
     for (Value entry : adaptor.getEntries())
       tile.entries.push_back(fromIndex(emitter, entry));
     rewriter.replaceOpWithMultiple(op, {tile.values(emitter)});
@@ -131,9 +131,9 @@ struct LowerView : OpInterfaceConversionPattern<TileViewOpInterface> {
       sum = sum + digit * scaled(term.stride);
     }
     LoweredTile tile{
-        moveBase(emitter, source.base,
-                 (view->termsMoveBase ? sum : 0) + view->baseElements,
-                 view->tile.elementBits)};
+        advance(emitter, source.base,
+                (view->termsMoveBase ? sum : 0) + view->baseElements,
+                view->tile.elementBits)};
     tile.offsetTerm = source.offsetTerm + (view->termsMoveBase ? 0 : sum);
     for (ScaledEntry entry : view->entries)
       tile.entries.push_back(scaled(entry));
