@@ -44,18 +44,26 @@ Category categoryOfUncosted(const Access &access, const std::string &opcode) {
             kBulk};
   if (StringRef(opcode).contains(".bulk"))
     return {stemOf(opcode, 4), "TMA", kBulk};
+  // ptxas builds these from a loop of shared loads and swaps.
+  bool isEmulated = access.space == Space::Shared &&
+                    !StringRef(opcode).contains(".exch") &&
+                    !StringRef(opcode).contains(".cas") &&
+                    !StringRef(opcode).ends_with("u32") &&
+                    !StringRef(opcode).ends_with("s32") &&
+                    !StringRef(opcode).ends_with("b32");
   if (access.operation == Access::Atomic)
     return {stemOf(opcode, 1) + (access.space == Space::Shared   ? ".shared"
                                  : access.space == Space::Global ? ".global"
                                                                  : ""),
-            "atomic", "the model has no rule for atomics"};
+            "atomic", "the model has no rule for atomics", isEmulated};
   if (access.operation == Access::Call)
     return {"call", "a call that is not followed",
             "its target is indirect, has no body in this file or recurses too "
             "deeply",
             true};
   bool isLoadOrStore = llvm::is_contained(
-      {"ld", "st", "ldmatrix", "stmatrix", "wmma", "cp"}, stemOf(opcode, 1));
+      {"ld", "st", "ldmatrix", "stmatrix", "wmma", "cp", "tensormap"},
+      stemOf(opcode, 1));
   return {stemOf(opcode, 2), "memory access",
           "the model has no rule for this instruction", isLoadOrStore};
 }

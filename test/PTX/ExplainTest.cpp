@@ -114,6 +114,15 @@ TEST_F(Explain, ListsWhatItDoesNotCost) {
   EXPECT_EQ(total(Traffic::SharedStore).wavefronts, 1);
 }
 
+TEST_F(Explain, TotalsAreNotExactWhereUncostedRequestsWouldShow) {
+  explain("atom.shared.add.u32 %r1, [tile], 1;");
+  EXPECT_EQ(totals.kind, Kind::Exact);
+  explain("atom.shared.add.f32 %r1, [tile], 1.0;");
+  EXPECT_EQ(totals.kind, Kind::Estimate);
+  explain("tensormap.replace.tile.rank.shared::cta.b1024.b32 [tile], 1;");
+  EXPECT_EQ(totals.kind, Kind::Estimate);
+}
+
 TEST_F(Explain, SamplesALargeGridWithItsEdges) {
   // Only the last column of blocks stores twice.
   options.grid = Dim3{50000, 60000};
