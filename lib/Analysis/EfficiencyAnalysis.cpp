@@ -7,34 +7,65 @@
 #include "tf/Support/Error.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Threading.h"
 
 using namespace mlir;
 using namespace tf;
 
-FailureOr<EfficiencyAnalysis> EfficiencyAnalysis::run(Operation *root,
-                                                      StringRef targetSpelling,
-                                                      AnalysisOptions options) {
+LogicalResult EfficiencyAnalysis::addCopies(AnalysisOptions options) {
   FailureOr<TransferSet> set = TransferSet::collect(root, targetSpelling);
   if (failed(set))
     return failure();
+  for (const TransferSet::Copy &copy : set->copies())
+    all.push_back({copy.op, copy.group});
+  groups.resize(set->groupCount());
+  return set->forEachGroup(
+      [&](size_t group, const Transfer &transfer, const Target &target) {
+        groups[group].target = &target;
+        return analyzeTransfer(transfer, target, options)
+            .moveInto(groups[group].result);
+      });
+}
+
+LogicalResult EfficiencyAnalysis::addAccesses(AnalysisOptions options) {
+  FailureOr<AccessSet> set =
+      AccessSet::analyze(root, targetSpelling, options.causes);
+  if (failed(set))
+    return failure();
+  size_t copies = all.size();
+  accesses = std::move(set->accesses);
+  for (auto [index, access] : llvm::enumerate(accesses))
+    all.push_back({access.op, groups.size() + access.group, index});
+  llvm::move(set->groups, std::back_inserter(groups));
+  if (!copies || accesses.empty())
+    return success();
+
+  std::vector<Entry> unmerged = std::exchange(all, {});
+  ArrayRef<Entry> lists[] = {ArrayRef(unmerged).take_front(copies),
+                             ArrayRef(unmerged).drop_front(copies)};
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    for (ArrayRef<Entry> &list : lists)
+      if (!list.empty() && list.front().op == op)
+        all.push_back(list.consume_front());
+  });
+  return success();
+}
+
+FailureOr<EfficiencyAnalysis> EfficiencyAnalysis::run(Operation *root,
+                                                      StringRef targetSpelling,
+                                                      AnalysisOptions options) {
   EfficiencyAnalysis analysis;
-  analysis.set = std::move(*set);
   analysis.targetSpelling = targetSpelling;
   analysis.root = root;
-  analysis.groupResults.resize(analysis.set.groupCount());
-  analysis.groupAttributes.resize(analysis.set.groupCount());
-  auto analyze = [&](size_t group, const Transfer &transfer,
-                     const Target &target) -> llvm::Error {
-    TransferResult &result = analysis.groupResults[group];
-    if (llvm::Error error =
-            analyzeTransfer(transfer, target, options).moveInto(result))
-      return error;
-    analysis.groupAttributes[group] =
-        toAttribute(root->getContext(), result.efficiency, target);
-    return llvm::Error::success();
-  };
-  if (failed(analysis.set.forEachGroup(analyze)))
+  if (failed(analysis.addCopies(options)) ||
+      failed(analysis.addAccesses(options)))
     return failure();
+  analysis.groupAttributes.resize(analysis.groups.size());
+  parallelFor(root->getContext(), 0, analysis.groups.size(), [&](size_t index) {
+    const auto &[target, result] = analysis.groups[index];
+    analysis.groupAttributes[index] =
+        toAttribute(root->getContext(), result.efficiency, *target);
+  });
   return analysis;
 }
 
@@ -54,8 +85,6 @@ static void fillFromIR(TransferResult &result, TransferOpInterface op,
   auto bufferName = [&](const CopySide &side) {
     return side.space == TileSpace::Register ? "" : buffers.nameOf(side.value);
   };
-  result.location = sourceLocationOf(op.getLoc());
-  result.kernel = kernelNameOf(op);
   result.name = copy.name;
   result.sourceBuffer = bufferName(copy.source);
   result.destinationBuffer = bufferName(copy.destination);
@@ -64,16 +93,25 @@ static void fillFromIR(TransferResult &result, TransferOpInterface op,
   result.executionsPerLaunch = executionsPerLaunch(op);
 }
 
+static void fillFromIR(TransferResult &result, const AccessSet::Access &access,
+                       BufferNames &buffers) {
+  result.sourceBuffer = buffers.nameOf(access.read);
+  result.destinationBuffer = buffers.nameOf(access.written);
+  result.description = access.op->getName().getStringRef();
+  result.staticTrips = access.staticTrips;
+  result.executionsPerLaunch = access.executionsPerLaunch;
+}
+
 llvm::Expected<Result> EfficiencyAnalysis::toResult() const {
   Operation *first = root;
-  if (!copies().empty())
-    first = copies().front().op;
+  if (!all.empty())
+    first = all.front().op;
   else
     root->walk([&](gpu::GPUModuleOp module) {
       first = module;
       return WalkResult::interrupt();
     });
-  llvm::Expected<const Target &> target = targetOf(first, targetSpelling);
+  llvm::Expected<const Target &> target = tf::targetOf(first, targetSpelling);
   if (!target)
     return target.takeError();
   Result result{&*target};
@@ -81,13 +119,19 @@ llvm::Expected<Result> EfficiencyAnalysis::toResult() const {
     result.notes.push_back("no target is named, so " + target->name +
                            " is assumed");
   BufferNames buffers;
-  result.transfers.reserve(copies().size());
-  for (const TransferSet::Copy &copy : copies()) {
-    if (copy.target != result.target)
+  result.transfers.reserve(all.size());
+  for (const Entry &entry : all) {
+    if (&targetOf(entry) != result.target)
       return makeError("a report is for one target, but the modules have {0} "
                        "and {1}; pick one with target=",
-                       target->name, copy.target->name);
-    fillFromIR(result.transfers.emplace_back(resultOf(copy)), copy.op, buffers);
+                       target->name, targetOf(entry).name);
+    TransferResult &transfer = result.transfers.emplace_back(resultOf(entry));
+    transfer.location = sourceLocationOf(entry.op->getLoc());
+    transfer.kernel = kernelNameOf(entry.op);
+    if (entry.access)
+      fillFromIR(transfer, accesses[*entry.access], buffers);
+    else
+      fillFromIR(transfer, cast<TransferOpInterface>(entry.op), buffers);
   }
   return result;
 }

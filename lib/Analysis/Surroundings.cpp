@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -93,6 +94,21 @@ Value tf::bufferOf(Value value) {
   return value;
 }
 
+static std::string nameOfArgument(BlockArgument argument) {
+  Operation *owner = argument.getOwner()->getParentOp();
+  ArrayRef<BlockArgument> attributions;
+  if (auto function = dyn_cast<gpu::GPUFuncOp>(owner))
+    attributions = function.getWorkgroupAttributions();
+  else if (auto launch = dyn_cast<gpu::LaunchOp>(owner))
+    attributions = launch.getWorkgroupAttributions();
+  if (const auto *found = llvm::find(attributions, argument);
+      found != attributions.end())
+    return "workgroup" + std::to_string(found - attributions.begin());
+  return isa<FunctionOpInterface>(owner)
+             ? "arg" + std::to_string(argument.getArgNumber())
+             : "";
+}
+
 std::string BufferNames::nameOf(Value tile) {
   if (!tile)
     return "";
@@ -101,9 +117,9 @@ std::string BufferNames::nameOf(Value tile) {
           argumentAttribute(buffer, TileFerryDialect::kNameAttrName)))
     return name.str();
   if (auto argument = dyn_cast<BlockArgument>(buffer))
-    return isa<FunctionOpInterface>(argument.getOwner()->getParentOp())
-               ? "arg" + std::to_string(argument.getArgNumber())
-               : "";
+    return nameOfArgument(argument);
+  if (auto global = buffer.getDefiningOp<memref::GetGlobalOp>())
+    return global.getName().str();
   auto allocation = buffer.getDefiningOp<AllocSharedOp>();
   if (!allocation)
     return "";

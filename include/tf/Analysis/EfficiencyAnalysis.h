@@ -3,6 +3,7 @@
 #ifndef TF_ANALYSIS_EFFICIENCYANALYSIS_H
 #define TF_ANALYSIS_EFFICIENCYANALYSIS_H
 
+#include "tf/Analysis/AccessSet.h"
 #include "tf/Analysis/TransferSet.h"
 #include "tf/Dialect/Attributes.h"
 #include "tf/Transfer/Analyze.h"
@@ -12,29 +13,46 @@ namespace tf {
 /// It reads types and layouts only, never a tf.efficiency attribute.
 class EfficiencyAnalysis {
 public:
-  /// Analyzes the copies under `root`, and reports those that are bad.
+  /// A copy, or one of upstream's loads and stores.
+  struct Entry {
+    mlir::Operation *op;
+    /// Entries of a group have the same result.
+    size_t group;
+    /// In the access set; unset for a copy.
+    std::optional<size_t> access;
+  };
+
+  /// Analyzes what is under `root`, and reports the copies that are bad.
   static mlir::FailureOr<EfficiencyAnalysis> run(mlir::Operation *root,
                                                  llvm::StringRef targetSpelling,
                                                  AnalysisOptions options);
 
-  llvm::ArrayRef<TransferSet::Copy> copies() const { return set.copies(); }
+  /// In program order.
+  llvm::ArrayRef<Entry> entries() const { return all; }
   /// All but the place, the names, the description and the trip counts.
-  const TransferResult &resultOf(const TransferSet::Copy &copy) const {
-    return groupResults[copy.group];
+  const TransferResult &resultOf(const Entry &entry) const {
+    return groups[entry.group].result;
   }
-  EfficiencyAttr attributeOf(const TransferSet::Copy &copy) const {
-    return groupAttributes[copy.group];
+  const Target &targetOf(const Entry &entry) const {
+    return *groups[entry.group].target;
+  }
+  EfficiencyAttr attributeOf(const Entry &entry) const {
+    return groupAttributes[entry.group];
   }
 
-  /// The whole result, with one transfer for each of copies(). Fails if they
+  /// The whole result, with one transfer for each of entries(). Fails if they
   /// have different targets.
   llvm::Expected<Result> toResult() const;
 
 private:
-  TransferSet set;
+  mlir::LogicalResult addCopies(AnalysisOptions options);
+  mlir::LogicalResult addAccesses(AnalysisOptions options);
+
   std::string targetSpelling;
   mlir::Operation *root = nullptr;
-  std::vector<TransferResult> groupResults;
+  std::vector<Entry> all;
+  std::vector<AccessSet::Access> accesses;
+  std::vector<AccessSet::Group> groups;
   std::vector<EfficiencyAttr> groupAttributes;
 };
 

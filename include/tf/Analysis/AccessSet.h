@@ -1,0 +1,42 @@
+//===- AccessSet.h - The figures of upstream's loads and stores -----------===//
+
+#ifndef TF_ANALYSIS_ACCESSSET_H
+#define TF_ANALYSIS_ACCESSSET_H
+
+#include "tf/Model/Result.h"
+
+#include "mlir/IR/Operation.h"
+
+namespace tf {
+
+/// The ops in GPU code that read or write a memref in global or shared memory,
+/// except those with a TransferOpInterface. docs/upstream.md has the rules.
+struct AccessSet {
+  struct Access {
+    mlir::Operation *op;
+    /// In `groups`.
+    size_t group;
+    /// Each is null if the op does not do that.
+    mlir::Value read, written;
+    int64_t staticTrips = 1;
+    std::optional<int64_t> executionsPerLaunch;
+  };
+  struct Group {
+    const Target *target;
+    /// All but the place, the names, the description and the trip counts.
+    TransferResult result;
+  };
+
+  /// In program order.
+  std::vector<Access> accesses;
+  std::vector<Group> groups;
+
+  /// Reports a bad target. What cannot be analyzed is Uncosted, not an error.
+  static mlir::FailureOr<AccessSet> analyze(mlir::Operation *root,
+                                            llvm::StringRef targetSpelling,
+                                            bool withCauses);
+};
+
+} // namespace tf
+
+#endif // TF_ANALYSIS_ACCESSSET_H

@@ -1,0 +1,49 @@
+//===- AccessOf.h - From an upstream op to its instructions ---------------===//
+
+#ifndef TF_LIB_ANALYSIS_ACCESSOF_H
+#define TF_LIB_ANALYSIS_ACCESSOF_H
+
+#include "AccessPart.h"
+#include "KernelValues.h"
+
+namespace tf::lanes {
+
+/// Why a lane moves no more in one instruction.
+enum class WidthLimit : uint8_t {
+  /// It moves all that the op has side by side.
+  Size,
+  /// The offsets allow more, but neither the op nor the buffer says so.
+  UnstatedAlignment,
+  Offsets,
+  Mask,
+  Scattered,
+  Matrices
+};
+
+struct Access {
+  /// Not canonical yet.
+  llvm::SmallVector<AccessPart, 1> parts;
+  /// If there are no parts, why.
+  std::string reason;
+
+  WidthLimit limit = WidthLimit::Size;
+  /// With an unstated alignment, the width that stating it would give; for
+  /// matrices, the bytes that a lane receives.
+  int otherWidthBytes = 0;
+  /// The width rests on an alignment that LLVM has to infer.
+  bool infersAlignment = false;
+};
+
+/// The memrefs that `op` reads and writes, by its memory effects.
+struct AccessedBuffers {
+  mlir::Value read, written;
+};
+AccessedBuffers accessedBuffersOf(mlir::Operation *op);
+
+/// `common` has the target, the threads and the guards around `op`.
+Access accessOf(mlir::Operation *op, KernelValues &values, ExpressionPool &pool,
+                const AccessPart &common);
+
+} // namespace tf::lanes
+
+#endif // TF_LIB_ANALYSIS_ACCESSOF_H

@@ -1,0 +1,86 @@
+//===- AccessPart.h - Instructions that share an address and a guard ------===//
+//
+// An upstream op is one or more parts. A part is first made canonical, so that
+// equal ones are costed once, and then costed in every case of its variables.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_LIB_ANALYSIS_ACCESSPART_H
+#define TF_LIB_ANALYSIS_ACCESSPART_H
+
+#include "Expression.h"
+#include "tf/Model/Result.h"
+
+namespace tf::lanes {
+
+struct AccessPart {
+  /// One instruction.
+  struct Piece {
+    int64_t offsetBytes;
+    int widthBytes;
+  };
+
+  const Target *target = nullptr;
+  int threads = 0;
+  Traffic traffic = Traffic::GlobalLoad;
+  SharedOperation operation = SharedOperation::Load;
+  /// In bytes.
+  Expr address = nullptr;
+  /// The program promises that it divides `address`.
+  int alignBytes = 1;
+  llvm::SmallVector<Piece, 4> pieces;
+  /// A lane takes part where none of them is 0.
+  llvm::SmallVector<Expr, 2> guards;
+  /// For the source of cp.async, or null: the bytes that each lane reads, and,
+  /// if it bypasses L1, where they go.
+  Expr sourceBytes = nullptr;
+  Expr destination = nullptr;
+
+  /// What is left of guards that were taken out: the whole block may skip the
+  /// part, or any of its lanes may.
+  bool blockMayIdle = false;
+  bool lanesMayIdle = false;
+
+  /// The address, and then the other expressions that are set.
+  llvm::SmallVector<Expr, 4> roots() const;
+  /// Moving all addresses by a multiple of this changes no figure.
+  int64_t periodBytes() const;
+};
+
+/// Replaces unknowns with variables, and drops what changes no figure. Every
+/// case of the part is a case of the result. Only guards may be opaque.
+AccessPart canonicalize(ExpressionPool &pool, AccessPart part);
+
+/// The values that a variable takes: `count` of them, from `first` up.
+struct VariableCases {
+  int64_t first = 0, step = 1, count = 1;
+};
+
+/// By variable, enough values to show every figure of a canonical part. `nodes`
+/// are all of its expressions, operands first. A count may be kUnbounded.
+llvm::SmallVector<VariableCases, 4> casesOf(const AccessPart &part,
+                                            llvm::ArrayRef<Expr> nodes);
+
+/// The figures of one execution by one block, over all run-time values.
+struct Spread {
+  /// Over the cases that make a request; with none, they count nothing.
+  SideFigures best, worst;
+  /// Some case makes no request.
+  bool mayIdle = false;
+  /// No case has the alignment that the program promises.
+  bool neverAligned = false;
+  /// The cases were too many, so the bound holds for any addresses.
+  bool isCoarse = false;
+  /// The most wasteful request that was seen.
+  std::optional<SampleRequest> sample;
+};
+
+/// Requires a canonical part. It may run on any thread.
+Spread spreadOf(const AccessPart &part);
+
+/// The sum of terms whose cases are independent.
+Spread addSpreads(const Target &target, llvm::ArrayRef<const Spread *> terms);
+
+} // namespace tf::lanes
+
+#endif // TF_LIB_ANALYSIS_ACCESSPART_H

@@ -1,0 +1,177 @@
+//===- KernelControl.cpp - Loops and branches -----------------------------===//
+
+#include "KernelValues.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IntegerSet.h"
+
+using namespace mlir;
+using namespace tf;
+using namespace tf::lanes;
+
+/// The induction variables of a loop that each thread runs in order.
+static SmallVector<Value> inductionVariablesOf(Operation *op) {
+  auto forall = dyn_cast<scf::ForallOp>(op);
+  if (!isa<scf::ForOp, scf::ParallelOp, affine::AffineForOp>(op) &&
+      (!forall || forall.getMapping()))
+    return {};
+  return *cast<LoopLikeOpInterface>(op).getLoopInductionVars();
+}
+
+KernelValues::Loop KernelValues::loopOf(Operation *op, size_t dimension) {
+  if (auto known = loops.find({op, dimension}); known != loops.end())
+    return known->second;
+  Expr start, end, step;
+  if (auto loop = dyn_cast<affine::AffineForOp>(op)) {
+    start = pool.max(
+        resultsOf(loop.getLowerBoundMap(), loop.getLowerBoundOperands()));
+    end = pool.min(
+        resultsOf(loop.getUpperBoundMap(), loop.getUpperBoundOperands()));
+    step = pool.constant(loop.getStepAsInt());
+  } else {
+    auto like = cast<LoopLikeOpInterface>(op);
+    start = valueOf((*like.getLoopLowerBounds())[dimension]);
+    end = valueOf((*like.getLoopUpperBounds())[dimension]);
+    step = valueOf((*like.getLoopSteps())[dimension]);
+  }
+  Expr trips = pool.divideUp(pool.subtract(end, start), step);
+  int64_t most = std::max<int64_t>(trips->facts.high, 0);
+  Loop loop;
+  loop.counter = pool.unknown(
+      kLoopIndex,
+      {0, most == kUnbounded ? most : std::max<int64_t>(most - 1, 0)});
+  loop.index = pool.add(start, pool.multiply(step, loop.counter));
+  loop.guard = pool.less(loop.index, end);
+  if (!trips->origins && !trips->isOpaque())
+    loop.mostTrips = most;
+  return loops[{op, dimension}] = loop;
+}
+
+/// Whether `value` is the same in all threads as long as `carried` is.
+bool KernelValues::staysUniform(Value value, BlockArgument carried, int &fuel) {
+  if (value == carried)
+    return true;
+  Operation *loop = carried.getOwner()->getParentOp();
+  if (!loop->isAncestor(value.getParentRegion()->getParentOp()) ||
+      llvm::is_contained(inductionVariablesOf(loop), value))
+    return !isa<VectorType>(value.getType()) &&
+           valueOf(value, 0)->isSameInBlock();
+  Operation *op = value.getDefiningOp();
+  if (!op || --fuel < 0 ||
+      !(isa_and_present<arith::ArithDialect>(op->getDialect()) ||
+        isa<affine::AffineApplyOp>(op)))
+    return false;
+  return llvm::all_of(op->getOperands(), [&](Value operand) {
+    return staysUniform(operand, carried, fuel);
+  });
+}
+
+Expr KernelValues::evaluateLoopArgument(BlockArgument argument,
+                                        int64_t element) {
+  Operation *op = argument.getOwner()->getParentOp();
+  SmallVector<Value> indices = inductionVariablesOf(op);
+  if (argument.getArgNumber() < indices.size())
+    return loopOf(op, argument.getArgNumber()).index;
+  if (!isa<scf::ForOp, affine::AffineForOp>(op))
+    return pool.opaque("a block argument in " + op->getName().getStringRef());
+
+  auto loop = cast<LoopLikeOpInterface>(op);
+  Expr first = valueOf(loop.getTiedLoopInit(argument)->get(), element);
+  Value next = loop.getTiedLoopYieldedValue(argument)->get();
+  if (next == argument)
+    return first;
+  if (auto add = next.getDefiningOp<arith::AddIOp>();
+      add && llvm::is_contained(add->getOperands(), argument)) {
+    Value step = add.getOperand(add.getLhs() == argument);
+    if (loop.isDefinedOutsideOfLoop(step) ||
+        step.getDefiningOp<arith::ConstantOp>()) {
+      Expr moved = pool.multiply(valueOf(step, element), loopOf(op, 0).counter);
+      return wrapTo(pool, pool.add(first, moved), argument.getType());
+    }
+  }
+  int fuel = 64;
+  if (!isa<VectorType>(argument.getType()) && first->isSameInBlock() &&
+      staysUniform(next, argument, fuel))
+    return unknownOf(argument.getType(), kLoopIndex);
+  return pool.opaque("a value that a loop carries");
+}
+
+/// When a thread that reaches the region's op enters it; null for other ops
+/// than branches.
+Expr KernelValues::conditionOf(Region &region) {
+  Operation *op = region.getParentOp();
+  Expr holds = pool.constant(1);
+  if (auto branch = dyn_cast<scf::IfOp>(op)) {
+    holds = valueOf(branch.getCondition(), 0);
+  } else if (auto branch = dyn_cast<affine::AffineIfOp>(op)) {
+    IntegerSet set = branch.getIntegerSet();
+    auto map = AffineMap::get(set.getNumDims(), set.getNumSymbols(),
+                              set.getConstraints(), op->getContext());
+    for (auto [value, isEquality] :
+         llvm::zip(resultsOf(map, op->getOperands()), set.getEqFlags()))
+      holds =
+          pool.both(holds, isEquality ? pool.equal(value, pool.constant(0))
+                                      : pool.less(pool.constant(-1), value));
+  } else if (auto choice = dyn_cast<scf::IndexSwitchOp>(op)) {
+    // The default region is the first.
+    for (auto [index, label] : llvm::enumerate(choice.getCases())) {
+      Expr hit = pool.equal(valueOf(choice.getArg(), 0), pool.constant(label));
+      if (index + 1 == region.getRegionNumber())
+        return hit;
+      holds = pool.both(holds, pool.negate(hit));
+    }
+  } else if (isa<gpu::WarpExecuteOnLane0Op>(op)) {
+    holds = pool.equal(lane(), pool.constant(0));
+  } else if (!isa<scf::ExecuteRegionOp, memref::AllocaScopeOp, vector::MaskOp>(
+                 op)) {
+    return nullptr;
+  }
+  return region.getRegionNumber() ? pool.negate(holds) : holds;
+}
+
+Expr KernelValues::evaluateBranchResult(OpResult result, int64_t element) {
+  Operation *op = result.getOwner();
+  if (!isa<scf::IfOp, affine::AffineIfOp>(op))
+    return nullptr;
+  auto yielded = [&](int region) {
+    Operation *yield = op->getRegion(region).front().getTerminator();
+    return valueOf(yield->getOperand(result.getResultNumber()), element);
+  };
+  return pool.select(conditionOf(op->getRegion(0)), yielded(0), yielded(1));
+}
+
+Scope KernelValues::scopeOf(Block *block) {
+  if (auto known = scopes.find(block); known != scopes.end())
+    return known->second;
+  Operation *op = block->getParentOp();
+  Scope scope = op == kernel ? Scope() : scopeOf(op->getBlock());
+  auto guardBy = [&](Expr guard) {
+    if (!guard->isSameInBlock() || guard->is(0))
+      scope.guards.push_back(guard);
+    // The cases of a guard that is kept show whether it idles a whole block.
+    scope.isComplete &= !guard->origins || !guard->isSameInBlock();
+  };
+  if (!block->isEntryBlock())
+    guardBy(pool.opaque("a branch"));
+  if (op == kernel)
+    return scopes[block] = scope;
+
+  size_t dimensions = inductionVariablesOf(op).size();
+  for (size_t dimension = 0; dimension < dimensions; ++dimension) {
+    Loop loop = loopOf(op, dimension);
+    guardBy(loop.guard);
+    if (llvm::MulOverflow(scope.staticTrips, loop.mostTrips.value_or(1),
+                          scope.staticTrips))
+      scope.staticTrips = INT64_MAX;
+    scope.isComplete &= loop.mostTrips && scope.staticTrips != INT64_MAX;
+  }
+  if (!dimensions) {
+    Expr condition = conditionOf(*block->getParent());
+    guardBy(condition ? condition : pool.opaque("a region"));
+  }
+  return scopes[block] = scope;
+}

@@ -1,0 +1,124 @@
+//===- KernelValues.h - A kernel's values as expressions ------------------===//
+//
+// Integers are signed, and conditions are 0 or 1. Arithmetic on run-time values
+// is taken not to overflow 32 bits or more, nor to divide a negative number as
+// an unsigned one. All other arithmetic wraps as its type does.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TF_LIB_ANALYSIS_KERNELVALUES_H
+#define TF_LIB_ANALYSIS_KERNELVALUES_H
+
+#include "Expression.h"
+#include "tf/Dialect/Kernel.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace tf::lanes {
+
+using Exprs = llvm::SmallVector<Expr, 4>;
+
+/// Where a memref's elements are.
+struct MemRefView {
+  enum class Memory : uint8_t { Global, Shared, Other };
+  Memory memory = Memory::Other;
+  /// In bytes: the start of the buffer, and element 0 of this view.
+  Expr buffer = nullptr, start = nullptr;
+  /// In elements.
+  Exprs sizes, strides;
+  /// How well LLVM can know the buffer to be aligned.
+  int64_t loweredAlignBytes = 1;
+};
+
+/// When and how often the ops of a block run.
+struct Scope {
+  /// Conditions that may differ within the thread block.
+  llvm::SmallVector<Expr, 2> guards;
+  /// The product of the static trip counts, saturating.
+  int64_t staticTrips = 1;
+  /// Whether each thread block comes here exactly that often.
+  bool isComplete = true;
+};
+
+/// The bytes from one element of a memref to the next; 0 if that is unknown.
+int64_t elementBytesOf(mlir::Type elementType);
+
+class KernelValues {
+public:
+  KernelValues(ExpressionPool &pool, mlir::Operation *kernel,
+               LaunchExtents block, std::optional<LaunchExtents> grid);
+
+  /// A scalar, or the element of a vector with this row-major number.
+  Expr valueOf(mlir::Value value, int64_t element = 0);
+  Expr valueOf(mlir::OpFoldResult value);
+  Exprs valuesOf(mlir::ValueRange values);
+  Exprs resultsOf(mlir::AffineMap map, mlir::ValueRange operands);
+  MemRefView viewOf(mlir::Value memref);
+  Scope scopeOf(mlir::Block *block);
+  /// The address of an element, in bytes.
+  Expr addressOf(const MemRefView &view, llvm::ArrayRef<Expr> indices,
+                 int64_t elementBytes);
+  Expr lane() { return pool.modulo(thread, kWarpLanes); }
+
+private:
+  /// One induction variable, which is `start` plus `step` times `counter`.
+  struct Loop {
+    Expr counter, index, guard;
+    std::optional<int64_t> mostTrips;
+  };
+
+  // KernelValues.cpp
+  Expr evaluate(mlir::Value value, int64_t element);
+  Expr evaluateArgument(mlir::BlockArgument argument, int64_t element);
+  Expr evaluateLaunchId(mlir::Operation *op);
+  Expr evaluateAffine(mlir::OpResult result);
+  Expr evaluateVector(mlir::Operation *op, int64_t element);
+  Expr evaluateUnmodelled(mlir::Value value);
+  Expr evaluate(mlir::AffineExpr expression, llvm::ArrayRef<Expr> dimensions,
+                llvm::ArrayRef<Expr> symbols);
+  Expr threadId(int axis);
+  Expr unknownOf(mlir::Type type, unsigned origins);
+  bool isOnHost(mlir::Value value) const;
+  /// The origins of a value that all lanes of a warp share; or nothing.
+  std::optional<unsigned> uniformOriginsOf(mlir::Value value);
+
+  // KernelControl.cpp
+  Loop loopOf(mlir::Operation *op, size_t dimension);
+  Expr evaluateLoopArgument(mlir::BlockArgument argument, int64_t element);
+  Expr evaluateBranchResult(mlir::OpResult result, int64_t element);
+  Expr conditionOf(mlir::Region &region);
+  bool staysUniform(mlir::Value value, mlir::BlockArgument carried, int &fuel);
+
+  // KernelViews.cpp
+  MemRefView evaluateView(mlir::Value memref);
+  MemRefView viewOfBuffer(mlir::Value memref);
+  MemRefView reshape(MemRefView view, mlir::MemRefType type);
+  Expr evaluateShape(mlir::OpResult result);
+
+  /// Definitions are followed this deep, which keeps the stack small.
+  static constexpr int kMaxRecursion = 200;
+
+  ExpressionPool &pool;
+  mlir::Operation *kernel;
+  LaunchExtents block;
+  Expr thread;
+  std::array<Expr, 3> blockIds, gridSizes;
+  int recursion = 0;
+
+  llvm::DenseMap<std::pair<mlir::Value, int64_t>, Expr> values;
+  llvm::DenseMap<mlir::Value, MemRefView> views;
+  llvm::DenseMap<mlir::Block *, Scope> scopes;
+  llvm::DenseMap<std::pair<mlir::Operation *, size_t>, Loop> loops;
+};
+
+/// The result of an integer op of `arith` or `index`; null for any other op.
+Expr evaluateArithmetic(ExpressionPool &pool, mlir::Operation *op,
+                        llvm::function_ref<Expr(unsigned)> operand);
+/// `value` as an integer of this type holds it.
+Expr wrapTo(ExpressionPool &pool, Expr value, mlir::Type type);
+/// Of an integer, an index, or the elements of a vector of them; or else 0.
+int integerBitsOf(mlir::Type type);
+
+} // namespace tf::lanes
+
+#endif // TF_LIB_ANALYSIS_KERNELVALUES_H
