@@ -11,6 +11,12 @@
 #include "tf/Runtime/Signature.h"
 #include "tf/Target/TmaRules.h"
 
+#include <atomic>
+
+#define RETURN_IF_FAILED(call)                                                 \
+  if (Status status = (call); status.failed())                                 \
+  return status
+
 namespace tf::runtime::driver {
 
 /// A context, module, function, stream, event or graph.
@@ -24,6 +30,11 @@ constexpr int kFunctionMaxDynamicSharedBytes = 8;
 constexpr int kJitErrorLogBuffer = 5;
 constexpr int kJitErrorLogBufferBytes = 6;
 constexpr int kCaptureModeThreadLocal = 1;
+constexpr int kCaptureModeRelaxed = 2;
+constexpr int kCaptureStatusActive = 1;
+constexpr unsigned kUserObjectNoDestructorSync = 1;
+constexpr unsigned kGraphUserObjectMove = 1;
+constexpr int kTensorMapPromotesToLines = 2;
 /// Of 1, 2, 4 and 8 B.
 constexpr std::array kTensorMapUnsignedTypes{0, 1, 2, 4};
 
@@ -43,9 +54,13 @@ Status open();
 template <typename... Parameters>
 struct Entry {
   const char *name;
+  mutable void *found = nullptr;
 
   Status operator()(Parameters... arguments) const {
-    auto *function = reinterpret_cast<int (*)(Parameters...)>(findEntry(name));
+    std::atomic_ref address(found);
+    if (!address.load())
+      address = findEntry(name);
+    auto *function = reinterpret_cast<int (*)(Parameters...)>(address.load());
     if (!function)
       return {std::string("the NVIDIA driver is too old: it lacks ") + name};
     return check(name, function(arguments...));
@@ -59,6 +74,9 @@ constexpr Entry<int *, int, int> kDeviceGetAttribute{"cuDeviceGetAttribute"};
 constexpr Entry<Handle *, int> kContextRetain{"cuDevicePrimaryCtxRetain"};
 constexpr Entry<int> kContextRelease{"cuDevicePrimaryCtxRelease_v2"};
 constexpr Entry<Handle> kContextSetCurrent{"cuCtxSetCurrent"};
+constexpr Entry<Handle *> kContextGetCurrent{"cuCtxGetCurrent"};
+constexpr Entry<Handle> kContextPush{"cuCtxPushCurrent_v2"};
+constexpr Entry<Handle *> kContextPop{"cuCtxPopCurrent_v2"};
 
 constexpr Entry<Address *, size_t> kAllocate{"cuMemAlloc_v2"};
 constexpr Entry<Address> kFree{"cuMemFree_v2"};
@@ -85,12 +103,20 @@ constexpr Entry<Handle> kStreamDestroy{"cuStreamDestroy_v2"};
 constexpr Entry<Handle> kStreamSynchronize{"cuStreamSynchronize"};
 constexpr Entry<Handle, int> kBeginCapture{"cuStreamBeginCapture_v2"};
 constexpr Entry<Handle, Handle *> kEndCapture{"cuStreamEndCapture"};
+constexpr Entry<Handle, int *, uint64_t *, Handle *, void *, size_t *>
+    kGetCaptureInfo{"cuStreamGetCaptureInfo_v2"};
+constexpr Entry<int *> kExchangeCaptureMode{
+    "cuThreadExchangeStreamCaptureMode"};
 
 constexpr Entry<Handle> kGraphDestroy{"cuGraphDestroy"};
 constexpr Entry<Handle *, Handle, unsigned long long> kGraphInstantiate{
     "cuGraphInstantiateWithFlags"};
 constexpr Entry<Handle> kGraphExecDestroy{"cuGraphExecDestroy"};
 constexpr Entry<Handle, Handle> kGraphLaunch{"cuGraphLaunch"};
+constexpr Entry<Handle *, void *, void (*)(void *), unsigned, unsigned>
+    kUserObjectCreate{"cuUserObjectCreate"};
+constexpr Entry<Handle, Handle, unsigned, unsigned> kGraphRetainUserObject{
+    "cuGraphRetainUserObject"};
 
 constexpr Entry<Handle *, unsigned> kEventCreate{"cuEventCreate"};
 constexpr Entry<Handle> kEventDestroy{"cuEventDestroy_v2"};

@@ -56,6 +56,6 @@ Status driver::encode(const TensorMapRecipe &recipe,
       shape.box.size(),
       arguments[recipe.bufferArgument].value + shape.baseOffsetBytes,
       shape.extents.data(), shape.strideBytes.data() + 1, shape.box.data(),
-      steps.data(), /*interleave=*/0, swizzleMode, /*l2Promotion=*/0,
+      steps.data(), /*interleave=*/0, swizzleMode, kTensorMapPromotesToLines,
       /*outOfBoundsFill=*/0);
 }

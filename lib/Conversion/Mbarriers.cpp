@@ -100,7 +100,10 @@ void Mbarriers::initialize(Emitter &emitter, int64_t firstSlot,
     for (int64_t slot : llvm::seq(firstSlot, firstSlot + slots))
       emitPtx(emitter, "mbarrier.init.shared::cta.b64 [$0], 1;",
               addressOf(emitter, slot));
+    emitFence(emitter, Fence::Shared);
   });
+  // ptxas has the whole warp make the initialization.
+  gpu::BarrierOp::create(emitter);
 }
 
 Value Mbarriers::addressOf(Emitter &emitter, Integer slot) const {
@@ -161,8 +164,6 @@ void Mbarriers::load(Emitter &emitter, bool asynchronous, int64_t bytes,
   Value mbarrier = addressOf(
       emitter, asynchronous ? read(emitter, committed) % kRing : kRing);
   Value count = Integer(bytes).emit(emitter, 32);
-  // TMA must see the initialization, and all that threads wrote before.
-  emitPtx(emitter, "fence.proxy.async;");
   if (asynchronous) {
     emitPtx(emitter, "mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [$0], $1;",
             {mbarrier, count});

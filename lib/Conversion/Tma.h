@@ -27,6 +27,12 @@ mlir::Value emitPtx(Emitter &emitter, const llvm::Twine &text,
 void inFirstThread(Emitter &emitter, mlir::Operation *user,
                    llvm::function_ref<void()> work);
 
+/// Which of the threads' writes TMA must be made to see; the weakest first.
+enum class Fence : uint8_t { None, Shared, All };
+/// For each copy of the kernel.
+llvm::DenseMap<mlir::Operation *, Fence> findFences(mlir::Operation *kernel);
+void emitFence(Emitter &emitter, Fence fence);
+
 /// One kernel's mbarriers. Each group of asynchronous copies takes the next of
 /// a ring, and tf.copy has one of its own. Only thread 0 may use them.
 class Mbarriers {
@@ -70,6 +76,7 @@ private:
   llvm::Error prepareCopy(TransferOpInterface op);
 
   llvm::DenseMap<mlir::Operation *, Copy> copies;
+  llvm::DenseMap<mlir::Operation *, Fence> fences;
   /// By kernel.
   llvm::DenseMap<mlir::Operation *, Mbarriers> mbarriers;
 };

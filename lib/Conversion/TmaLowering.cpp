@@ -259,6 +259,8 @@ llvm::Error TmaLowering::prepareCopy(TransferOpInterface op) {
   auto kernel = dyn_cast_if_present<gpu::GPUFuncOp>(kernelOf(op));
   if (!kernel || !kernel.isKernel())
     return makeError("uses TMA, so it must stand in a gpu.func kernel");
+  if (!fences.contains(op))
+    fences.insert_range(findFences(kernel));
   if (!copy.plan.dimensions.empty()) {
     if (!rootOf(tile))
       return makeError("a tensor map is of one buffer, so the global tile must "
@@ -308,13 +310,16 @@ void TmaLowering::emit(Emitter &emitter, Operation *op,
   };
   if (copy.plan.global == Role::Source)
     return inFirstThread(emitter, op, [&] {
+      emitFence(emitter, fences.at(op));
       mbarriers.at(kernelOf(op))
           .load(emitter, copy.transfer.asynchronous, copy.plan.tileBytes,
                 issue);
     });
   // Each thread must show its own writes to TMA.
-  emitPtx(emitter, "fence.proxy.async;");
-  gpu::BarrierOp::create(emitter);
+  if (fences.at(op) != Fence::None) {
+    emitFence(emitter, fences.at(op));
+    gpu::BarrierOp::create(emitter);
+  }
   inFirstThread(emitter, op, [&] {
     issue(nullptr);
     emitPtx(emitter, "cp.async.bulk.commit_group;");

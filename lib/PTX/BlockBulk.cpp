@@ -175,6 +175,9 @@ int64_t Block::copyTensor(Warp &warp, const Op &op, int lane, Stamp stamp) {
           inGlobal && at >= 0
               ? std::clamp<int64_t>(extentBytes - at, 0, kChunkBytes)
               : 0;
+      // As measured on an H200, a store writes all of a chunk that it enters.
+      if (inside && !loads)
+        inside = kChunkBytes;
       if (inside)
         copyRun(warp, op, lane, inShared, *inGlobal + at, inside, stamp);
       if (!loads || inside == kChunkBytes)

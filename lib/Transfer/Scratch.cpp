@@ -7,17 +7,19 @@
 
 using namespace tf;
 
-llvm::Expected<SharedExchange> tf::planThroughShared(const Transfer &transfer,
-                                                     const Target &target,
-                                                     int elementBits) {
-  // Each element gets a byte, so that no two threads write halves of one.
-  int bits = std::max(elementBits, 8);
+namespace {
+
+/// `widthBytes` pins both accesses, unless it is 0.
+llvm::Expected<SharedExchange> planAtWidth(const Transfer &transfer,
+                                           const Target &target, int bits,
+                                           int widthBytes) {
   MemoryTile plain{
       {Layout::compact(transfer.shape)}, bits, target.wavefrontBytes()};
   auto useBy = [&](Role registers, Role memory) {
-    SharedUse use{
-        {.shape = transfer.shape, .blockThreads = transfer.blockThreads},
-        memory};
+    SharedUse use{{.shape = transfer.shape,
+                   .blockThreads = transfer.blockThreads,
+                   .widthBytes = widthBytes},
+                  memory};
     use.transfer.operand(registers) = transfer.operand(registers);
     use.transfer.operand(registers).elementBits = bits;
     use.transfer.operand(memory) = {Space::Shared, bits, plain.layout,
@@ -46,5 +48,31 @@ llvm::Expected<SharedExchange> tf::planThroughShared(const Transfer &transfer,
     exchange.figures[traffic] =
         figuresOf(*plan, target, /*withSamples=*/false).best[traffic];
   }
+  // Or ptxas would move loads past the exit of warps that store nothing later.
+  exchange.load.paths.front().sides.source.keepApart = true;
   return exchange;
+}
+
+int64_t wavefrontsOf(const SharedExchange &exchange) {
+  return exchange.figures[Traffic::SharedStore]->total.wavefronts +
+         exchange.figures[Traffic::SharedLoad]->total.wavefronts;
+}
+
+} // namespace
+
+llvm::Expected<SharedExchange> tf::planThroughShared(const Transfer &transfer,
+                                                     const Target &target,
+                                                     int elementBits) {
+  // Each element gets a byte, so that no two threads write halves of one.
+  int bits = std::max(elementBits, 8);
+  llvm::Expected<SharedExchange> best = planAtWidth(transfer, target, bits, 0);
+  // Narrower accesses leave the swizzle more bits to clear conflicts with.
+  for (int bytes = target.widestSharedBytes / 2;
+       best && best->figures.wastedBytes(target) && bytes * 8 >= bits;
+       bytes /= 2)
+    if (auto narrow = llvm::expectedToOptional(
+            planAtWidth(transfer, target, bits, bytes));
+        narrow && wavefrontsOf(*narrow) < wavefrontsOf(*best))
+      *best = std::move(*narrow);
+  return best;
 }

@@ -165,13 +165,16 @@ private:
           "it moves whole pieces of {0} B, but the contiguous runs "
           "have {1}",
           tma::kChunkBytes, sizeText(parts[0].extent));
-    if (Entry valid =
-            isMasked(parts[0].mode) ? transfer.valid[parts[0].mode] : 0;
-        !isMultiple(valid, valid.isStatic() ? 1 : tma::kChunkBytes))
+    Entry valid = isMasked(parts[0].mode) ? transfer.valid[parts[0].mode] : 0;
+    // A store writes all of the piece in which the map's extent ends.
+    bool endsAnywhere = valid.isStatic() && plan.global == Role::Source;
+    if (!isMultiple(valid, endsAnywhere ? 1 : tma::kChunkBytes))
       return makeError(
-          "along a row, a static valid extent is whole bytes and a "
-          "run-time one whole pieces of {0} B, but this one is {1}",
-          tma::kChunkBytes, sizeText(valid));
+          "along a row, {0} is a multiple of {1} B, but this one is {2}",
+          endsAnywhere       ? "a valid extent"
+          : valid.isStatic() ? "a store's valid extent"
+                             : "a run-time valid extent",
+          endsAnywhere ? 1 : tma::kChunkBytes, sizeText(valid));
     return Error::success();
   }
 

@@ -23,7 +23,7 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
       attributes {known_block_size = array<i32: 32, 1, 1>} {
     %rows = tf.global %in : memref<?xf32> -> !rows
     %stage = tf.alloc_shared : !stage
-    // expected-error @+1 {{a run-time one whole pieces of 16 B, but this one is any multiple of 8 B}}
+    // expected-error @+1 {{a run-time valid extent is a multiple of 16 B, but this one is any multiple of 8 B}}
     tf.copy %rows to %stage via("tma") valid [8, %pairs * 2] : !rows, !stage
     gpu.return
   }

@@ -106,6 +106,14 @@ TEST(Exchange, AWholeWarpTransposesThroughSharedMemory) {
   EXPECT_EQ(exchange.figures.scratchBytes, 32 * 32 * 4);
 }
 
+TEST(Exchange, GivesUpWidthToClearConflicts) {
+  Exchange exchange =
+      plan(32, "((2,2,2,2,2,2,2,2),4):((32,4,256,512,2,1,128,64),8)",
+           "((2,2,2,2,2,2,2,2),(2,2)):((128,8,512,64,256,2,32,16),(4,1))");
+  EXPECT_EQ(std::get<SharedExchange>(exchange.route).figures.conflictFactor(),
+            (Ratio{1, 1}));
+}
+
 TEST(Exchange, RefusesLayoutsOverOtherThreads) {
   Transfer transfer =
       between(32, llvm::cantFail(parseShardLayout("(32,2):(2,1)")),
