@@ -101,7 +101,9 @@ def predict(report: Record, counter: Counter) -> tuple[int, int, bool] | None:
             return None
         exact = exact and transfer["kind"] == "exact"
         ends = [case.get(traffic, {}).get("total", {}).get(unit, 0) for case in (transfer, worst)]
-        least += min(ends) * times
+        # The best case is that of a whole tile, and a part may take less.
+        if "valid extent" not in transfer.get("run_time_values", ""):
+            least += min(ends) * times
         most += max(ends) * times
     # A bound promises sectors and wavefronts, and not the requests that make them.
     return (least, most, exact) if exact or unit != "requests" else None

@@ -1,8 +1,8 @@
 //===- Shuffles.cpp - Exchanging registers within each warp ---------------===//
 //
 // In one shuffle a lane sends one packet and reads one lane. Lanes are matched
-// greedily, nearest by XOR first, which for linear layouts fills every shuffle:
-// a 4x4 transposition among four lanes takes three.
+// greedily. Nearest by XOR first, a 4x4 transposition among four lanes takes
+// three shuffles. Lowest lane first, lanes that want the same share a shuffle.
 //
 //===----------------------------------------------------------------------===//
 
@@ -136,11 +136,6 @@ std::vector<std::vector<Need>> disentangle(llvm::ArrayRef<Need> needs,
   std::vector<std::vector<Need>> groups(classes.getNumClasses());
   for (const Need &need : needs)
     groups[classes[need.delivery]].push_back(need);
-  for (std::vector<Need> &group : groups)
-    llvm::sort(group, [](const Need &one, const Need &other) {
-      return std::tuple(one.from ^ one.lane, one.lane, one.delivery) <
-             std::tuple(other.from ^ other.lane, other.lane, other.delivery);
-    });
   return groups;
 }
 
@@ -162,6 +157,28 @@ void addShuffle(std::vector<Need> &needs, WarpExchange &exchange) {
   });
 }
 
+/// With `keepsOwn` no lane shuffles with itself, which may save a shuffle but
+/// takes a select.
+void meet(std::vector<Need> needs, bool nearestFirst, bool keepsOwn,
+          WarpExchange &exchange) {
+  llvm::erase_if(needs, [&](const Need &need) {
+    if (!keepsOwn || need.from != need.lane)
+      return false;
+    addChoice(exchange.deliveries[need.delivery].received, need.packet,
+              need.lane);
+    return true;
+  });
+  auto rankOf = [&](const Need &need) {
+    return std::tuple(nearestFirst ? need.from ^ need.lane : 0, need.lane,
+                      need.delivery);
+  };
+  llvm::sort(needs, [&](const Need &one, const Need &other) {
+    return rankOf(one) < rankOf(other);
+  });
+  while (!needs.empty())
+    addShuffle(needs, exchange);
+}
+
 } // namespace
 
 llvm::SmallVector<WarpExchange, 2>
@@ -179,21 +196,14 @@ tf::planWithinWarps(const ByRole<Holdings> &holdings, int elementBits) {
       }))
     return {};
 
-  // A lane that shuffles with itself saves a select, but may cost a shuffle.
   llvm::SmallVector<WarpExchange, 2> ways;
-  for (bool keepsOwn : {true, false}) {
-    WarpExchange &exchange = ways.emplace_back(packed);
-    for (std::vector<Need> needs : groups) {
-      llvm::erase_if(needs, [&](const Need &need) {
-        if (!keepsOwn || need.from != need.lane)
-          return false;
-        addChoice(exchange.deliveries[need.delivery].received, need.packet,
-                  need.lane);
-        return true;
-      });
-      while (!needs.empty())
-        addShuffle(needs, exchange);
+  for (bool nearestFirst : {true, false})
+    for (bool keepsOwn : {true, false}) {
+      WarpExchange &exchange = ways.emplace_back(packed);
+      for (const std::vector<Need> &needs : groups)
+        meet(needs, nearestFirst, keepsOwn, exchange);
+      if (exchange.shuffles.empty())
+        return ways;
     }
-  }
   return ways;
 }

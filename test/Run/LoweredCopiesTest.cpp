@@ -96,11 +96,14 @@ void expectCounts(const TransferResult &transfer, const Figures &counted) {
   }
   const auto *bound = std::get_if<Bound>(&transfer.efficiency);
   ASSERT_TRUE(bound && bound->worst && !bound->openSplit);
+  // The best case is that of a whole tile, and a part may take less.
+  bool isCut = llvm::StringRef(bound->runTimeValues).contains("valid extent");
   for (Traffic traffic : llvm::drop_end(kAllTraffic))
     EXPECT_THAT(
         costOf(counted, traffic),
-        testing::AllOf(testing::Ge(costOf(bound->best, traffic) * times),
-                       testing::Le(costOf(*bound->worst, traffic) * times)))
+        testing::AllOf(
+            testing::Ge(isCut ? 0 : costOf(bound->best, traffic) * times),
+            testing::Le(costOf(*bound->worst, traffic) * times)))
         << trafficName(traffic).str();
 }
 
@@ -155,6 +158,13 @@ TEST_F(LoweredCopies, SoDoExchangesBetweenRegisters) {
     check(randomExchangeKernel(seed, "kernel", targetFor(seed)), seed, false);
   }
   EXPECT_THAT(routes, testing::ElementsAre("registers", "shared", "shuffles"));
+}
+
+TEST_F(LoweredCopies, SoDoEdgesAndPickedRows) {
+  for (uint64_t seed : seeds(80)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    check(randomEdgeKernel(seed, "kernel", targetFor(seed)), seed, seed % 2);
+  }
 }
 
 TEST_F(LoweredCopies, SoDoCopiesByTma) {
@@ -212,6 +222,7 @@ TEST_F(LoweredCopies, PtxasAssemblesThem) {
     assemble(randomKernel(seed, "kernel", &target), target);
     if (seed >= 2 * allTargets().size())
       continue;
+    assemble(randomEdgeKernel(seed, "kernel", target), target);
     assemble(randomExchangeKernel(seed, "kernel", target), target);
     if (target.hasBulkCopy)
       assemble(randomTmaKernel(seed, "kernel", target), target);

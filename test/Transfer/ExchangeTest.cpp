@@ -100,6 +100,12 @@ TEST(Exchange, FourLanesTransposeInThreeShuffles) {
   EXPECT_EQ(exchange.figures.shuffles, 3);
 }
 
+TEST(Exchange, LanesThatWantTheSameShareAShuffle) {
+  Exchange exchange = plan(32, "((2,2,2,2,2),2):((8,16,2,1,0),4)",
+                           "((2,2,2,2,2),2):((8,16,4,0,2),1)");
+  EXPECT_EQ(exchange.figures.shuffles, 2);
+}
+
 TEST(Exchange, AWholeWarpTransposesThroughSharedMemory) {
   Exchange exchange = plan(32, "(32,32):(32,1)", "(32,32):(1,32)");
   EXPECT_EQ(exchange.figures.route, "shared");

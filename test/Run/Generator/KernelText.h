@@ -78,6 +78,18 @@ inline std::string wrapKernel(llvm::StringRef name, const Target &target,
                        target.name, name, arguments, threads, blocks, body);
 }
 
+/// Adds the argument, and returns the line that lays `tile` over it.
+inline std::string declareGlobal(const Tile &tile, int64_t elements,
+                                 llvm::StringRef entries,
+                                 std::string &arguments) {
+  std::string buffer =
+      llvm::formatv("memref<{0}x{1}>", elements, tile.element.name);
+  arguments += llvm::formatv(",\n      {0}_buffer: {1} {{tf.align = {2}}",
+                             tile.value, buffer, tile.operand.alignBytes);
+  return llvm::formatv("    {0} = tf.global {0}_buffer{1} : {2} -> {3}\n",
+                       tile.value, entries, buffer, tile.type());
+}
+
 } // namespace tf::test
 
 #endif // TF_TEST_RUN_GENERATOR_KERNELTEXT_H

@@ -22,16 +22,6 @@ Tile denseGlobal(StringRef value, Element element, const Shape &shape) {
           {Space::Global, element.bits, {Layout::compact(shape)}, 256}};
 }
 
-/// Adds the argument, and returns the line that lays `tile` over it.
-std::string declareGlobal(const Tile &tile, int64_t elements, StringRef entries,
-                          std::string &arguments) {
-  std::string buffer = formatv("memref<{0}x{1}>", elements, tile.element.name);
-  arguments += formatv(",\n      {0}_buffer: {1} {{tf.align = {2}}", tile.value,
-                       buffer, tile.operand.alignBytes);
-  return formatv("    {0} = tf.global {0}_buffer{1} : {2} -> {3}\n", tile.value,
-                 entries, buffer, tile.type());
-}
-
 /// Shards of one mode that deal the same digits out to lanes, warps and values.
 class DigitDealer {
 public:
@@ -188,6 +178,8 @@ private:
       int64_t count =
           dice.percent(40) ? extent / unit : dice.between(1, extent / unit);
       bool runTime = dice.percent(40);
+      if (runTime && transfer.source.space == Space::Global && dice.percent(20))
+        count = dice.percent(50) ? 0 : extent / unit + 1;
       transfer.valid.push_back(runTime ? Entry::runTime(unit) : count * unit);
       texts.push_back(runTime ? hidden(count) + " * " + llvm::itostr(unit)
                               : llvm::itostr(count * unit));
@@ -198,6 +190,8 @@ private:
   std::optional<Copy> makeCopy(StringRef value, Role role, int64_t windows) {
     int64_t rows = shape[0] * windows;
     int64_t pitch = shape[1] + chunk * dice.oneOf({0, 0, 1, 7});
+    if (role == Role::Source && dice.percent(8))
+      pitch = 0;
     Leaves leaves{{rows, pitch}, {shape[1], 1}};
     if (shape.size() > 2)
       leaves.push_back({shape[2], rows * pitch});

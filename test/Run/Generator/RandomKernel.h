@@ -26,6 +26,11 @@ std::string randomExchangeKernel(uint64_t seed, llvm::StringRef name,
 std::string randomTmaKernel(uint64_t seed, llvm::StringRef name,
                             const Target &target);
 
+/// Copies a tile with run-time valid extents and a fill value, or with rows
+/// that run-time indices pick, or both.
+std::string randomEdgeKernel(uint64_t seed, llvm::StringRef name,
+                             const Target &target);
+
 /// Each thread copies `run` consecutive floats through its registers, between
 /// buffers aligned to `alignBytes`. Runs start 16 B apart or more.
 std::string kernelOfRuns(int run, int alignBytes, llvm::StringRef name,

@@ -21,6 +21,9 @@ cl::opt<std::string> targetName("target",
 cl::opt<unsigned>
     exchanges("exchanges",
               cl::desc("Also N kernels that convert register layouts"));
+cl::opt<unsigned>
+    edges("edges",
+          cl::desc("Also N kernels with run-time extents or picked rows"));
 cl::opt<unsigned> tma("tma", cl::desc("Also N kernels that copy by TMA"));
 cl::opt<unsigned> runs("runs", cl::desc("Also runs of 1 to N floats a thread, "
                                         "from bases aligned to 256 B and 4 B"));
@@ -44,16 +47,17 @@ int main(int argc, char **argv) {
     write(name, test::randomKernel(seed, name, target));
   }
   const Target &fixed = target ? *target : defaultTarget();
-  for (uint64_t seed = first; seed < uint64_t(first) + exchanges; ++seed) {
-    std::string name = "exchange_" + std::to_string(seed);
-    write(name, test::randomExchangeKernel(seed, name, fixed));
-  }
   if (tma && !fixed.hasBulkCopy)
     check(llvm::createStringError(fixed.name + " has no TMA"));
-  for (uint64_t seed = first; seed < uint64_t(first) + tma; ++seed) {
-    std::string name = "tma_" + std::to_string(seed);
-    write(name, test::randomTmaKernel(seed, name, fixed));
-  }
+  auto writeAll = [&](const char *kind, uint64_t kernels, auto generate) {
+    for (uint64_t seed = first; seed < first + kernels; ++seed) {
+      std::string name = kind + std::to_string(seed);
+      write(name, generate(seed, name, fixed));
+    }
+  };
+  writeAll("edge_", edges, test::randomEdgeKernel);
+  writeAll("exchange_", exchanges, test::randomExchangeKernel);
+  writeAll("tma_", tma, test::randomTmaKernel);
   for (unsigned run = 1; run <= runs; ++run) {
     for (int alignBytes : {256, 4}) {
       std::string name = llvm::formatv("run_{0}_align_{1}", run, alignBytes);
