@@ -10,10 +10,6 @@
 using namespace tf::runtime;
 using namespace tf::runtime::driver;
 
-#define RETURN_IF_FAILED(call)                                                 \
-  if (Status status = (call); status.failed())                                 \
-  return status
-
 namespace {
 
 constexpr double kGraphMicroseconds = 5000;
@@ -25,10 +21,10 @@ constexpr double kMostLaunches = 50;
 /// Calls `make` with the place for a new handle. Releasing it can fail only
 /// after a fault, which has been reported by then.
 template <typename Make>
-Status create(Resource &resource, Entry<Handle> release, Make make) {
+Status create(Resource &resource, const Entry<Handle> &release, Make make) {
   Handle handle = nullptr;
   RETURN_IF_FAILED(make(&handle));
-  resource = Resource(handle, [release](Handle h) { (void)release(h); });
+  resource = Resource(handle, [&release](Handle h) { (void)release(h); });
   return {};
 }
 
@@ -47,11 +43,11 @@ Status Memory::download(int64_t offsetBytes, std::span<uint8_t> data) const {
   return kCopyToHost(data.data(), address() + offsetBytes, data.size());
 }
 
-Status Device::open() {
+Status Device::attach(int ordinal) {
   RETURN_IF_FAILED(driver::open());
   int device = 0, major = 0, minor = 0;
   std::array<char, 256> name{};
-  RETURN_IF_FAILED(kDeviceGet(&device, 0));
+  RETURN_IF_FAILED(kDeviceGet(&device, ordinal));
   RETURN_IF_FAILED(kDeviceGetName(name.data(), name.size() - 1, device));
   RETURN_IF_FAILED(
       kDeviceGetAttribute(&major, kAttributeCapabilityMajor, device));
@@ -64,7 +60,12 @@ Status Device::open() {
   RETURN_IF_FAILED(kContextRetain(&handle, device));
   context =
       Resource(handle, [device](Handle) { (void)kContextRelease(device); });
-  RETURN_IF_FAILED(kContextSetCurrent(handle));
+  return {};
+}
+
+Status Device::open() {
+  RETURN_IF_FAILED(attach(0));
+  RETURN_IF_FAILED(kContextSetCurrent(context.get()));
   // A blocking stream, so that it is ordered with uploads and downloads.
   return create(stream, kStreamDestroy,
                 [](Handle *made) { return kStreamCreate(made, 0); });
@@ -101,7 +102,8 @@ Status Device::load(const std::string &ptx, Signature signature,
   return {};
 }
 
-Status Kernel::enqueue(std::span<const Argument> arguments) const {
+Status Kernel::enqueue(std::span<const Argument> arguments,
+                       Handle queue) const {
   // The driver reads as many bytes as each parameter has: the low ones.
   static_assert(std::endian::native == std::endian::little);
   std::vector<void *> values;
@@ -114,13 +116,13 @@ Status Kernel::enqueue(std::span<const Argument> arguments) const {
   }
   const auto &grid = signature.grid, &block = signature.block;
   return kLaunch(function, grid[0], grid[1], grid[2], block[0], block[1],
-                 block[2], signature.sharedBytes, stream.get(), values.data(),
+                 block[2], signature.sharedBytes, queue, values.data(),
                  nullptr);
 }
 
 Status Kernel::launch(std::span<const Argument> arguments) const {
   RETURN_IF_FAILED(checkArguments(signature, arguments));
-  RETURN_IF_FAILED(enqueue(arguments));
+  RETURN_IF_FAILED(enqueue(arguments, stream.get()));
   return kStreamSynchronize(stream.get());
 }
 
@@ -131,7 +133,7 @@ Status Kernel::replay(std::span<const Argument> arguments,
   RETURN_IF_FAILED(kBeginCapture(queue, kCaptureModeThreadLocal));
   Status captured;
   for (int i = 0; i < options.launches && !captured.failed(); ++i)
-    captured = enqueue(arguments);
+    captured = enqueue(arguments, queue);
   Status ended = create(graph, kGraphDestroy,
                         [&](Handle *made) { return kEndCapture(queue, made); });
   RETURN_IF_FAILED(captured.failed() ? captured : ended);

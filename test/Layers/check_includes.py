@@ -27,6 +27,7 @@ USES: dict[str, list[str]] = {
     "Translate": ["Target", "mlir"],
     "Pipelines": ["Transforms", "Conversion", "Translate"],
     "Runtime": ["Target"],
+    "TensorCopy": ["Explain", "Run"],
     "Run": ["Pipelines", "PTX", "Runtime"],
 }
 INCLUDE = re.compile(r'\s*#?\s*include\s*["<](?:tf/(\w+)|(llvm|mlir)|(\.\.))/')

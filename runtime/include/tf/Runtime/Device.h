@@ -53,7 +53,8 @@ public:
 
 private:
   friend class Device;
-  Status enqueue(std::span<const Argument> arguments) const;
+  friend class KernelCache;
+  Status enqueue(std::span<const Argument> arguments, void *queue) const;
   Status replay(std::span<const Argument> arguments, TimingOptions options,
                 Timing &timing) const;
 
@@ -76,6 +77,10 @@ public:
               Kernel &kernel) const;
 
 private:
+  friend class KernelCache;
+  /// Retains a GPU's primary context, and leaves the thread's own as it is.
+  Status attach(int ordinal);
+
   Resource context, stream;
   std::string deviceName;
   int capability = 0;
