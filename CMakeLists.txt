@@ -34,6 +34,16 @@ add_subdirectory(runtime)
 tf_add_subdirectories(lib)
 tf_add_subdirectories(tools)
 include(TileFerryInstall)
+
+# The Python module is for a wheel, or for the environment that scripts/test makes.
+file(GLOB venv_python CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/venv/bin/python)
+if(venv_python)
+  set(Python_EXECUTABLE ${venv_python})
+endif()
+if(venv_python OR (SKBUILD AND PROJECT_IS_TOP_LEVEL))
+  add_subdirectory(python)
+endif()
+
 if(TF_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -31,6 +31,15 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
+# Makes build/venv. Where that exists, CMake builds and tests the Python module too.
+prepare_python() {
+  install_packages python3-dev python3-venv binutils
+  [[ ! -x build/venv/bin/pytest ]] || return 0
+  /usr/bin/python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --disable-pip-version-check \
+    nanobind==3.1.0 numpy==2.4.6 pytest==9.2.0
+}
+
 # build [TARGET...]: with none, everything. A build/ that exists keeps its settings.
 build() {
   install_packages clang-22 lld-22 llvm-22-dev llvm-22-tools libmlir-22-dev mlir-22-tools \

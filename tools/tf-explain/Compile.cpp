@@ -47,6 +47,10 @@ Expected<std::string> compileToPtx(StringRef ir, const char *argv0) {
   static int anchor;
   std::string self = sys::fs::getMainExecutable(argv0, &anchor);
   StringRef directory = sys::path::parent_path(self);
+  // The Python wheel has this in place of MLIR's tools.
+  if (StringRef both = "tileferry-compile";
+      sys::fs::can_execute(directory + "/" + both))
+    return filter(directory, both, "-", ir);
   Expected<std::string> lowered =
       filter(directory, "tf-opt", "--tf-lower-to-nvvm", ir);
   if (!lowered)

@@ -1,0 +1,146 @@
+//===- Explain.cpp - What tileferry.explain and its reports call ----------===//
+
+#include "Binding.h"
+
+#include "tf/Explain/Explain.h"
+#include "tf/Explain/Manifest.h"
+#include "tf/PTX/Explain.h"
+#include "tf/Report/Options.h"
+#include "tf/Report/Views.h"
+#include "tf/TensorCopy/CompileText.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+namespace nb = nanobind;
+using namespace nb::literals;
+using namespace tf;
+using namespace tf::python;
+using std::string;
+
+namespace {
+
+/// Null for no name.
+const Target *findTarget(const string &name) {
+  return name.empty() ? nullptr : &valueOrRaise(lookupTarget(name));
+}
+
+Result explainCopy(const string &dtype, const string &to, const string &src,
+                   const string &dst, const string &threads,
+                   const string &tiler, const string &via, const string &width,
+                   const string &valid, const string &swizzleUnit,
+                   const string &operand, const string &targetName) {
+  Copy copy = valueOrRaise(readCopy({.dtype = dtype,
+                                     .to = to,
+                                     .src = src,
+                                     .dst = dst,
+                                     .threads = threads,
+                                     .tiler = tiler,
+                                     .via = via,
+                                     .width = width,
+                                     .valid = valid,
+                                     .swizzleUnit = swizzleUnit,
+                                     .operand = operand},
+                                    {.fieldPrefix = ""}));
+  const Target *target = findTarget(targetName);
+  return valueOrRaise(explainCopies(copy, target ? *target : defaultTarget(),
+                                    /*tilePictures=*/true));
+}
+
+Result explainManifest(const string &path, const string &targetName) {
+  Manifest manifest =
+      valueOrRaise(readManifestFile(path, findTarget(targetName)));
+  Result result = valueOrRaise(
+      explainCopies(manifest.copies, *manifest.target, /*tilePictures=*/true));
+  llvm::append_range(result.notes, manifest.notes);
+  return result;
+}
+
+std::optional<ptx::Dim3> readShape(const string &text, const char *name) {
+  if (text.empty())
+    return std::nullopt;
+  llvm::Expected<ptx::Dim3> shape = ptx::parseShape(text);
+  if (!shape)
+    throw Failure(name + (": " + llvm::toString(shape.takeError())));
+  return *shape;
+}
+
+Result explainPtx(const string &source, bool isPath, const string &kernel,
+                  const string &variant, const string &grid,
+                  const string &block, const string &cluster,
+                  const string &arguments, std::optional<int64_t> dynamicShared,
+                  bool wholeGrid, std::optional<int64_t> instructionLimit,
+                  const string &targetName) {
+  ptx::ExplainOptions options{.kernel = kernel,
+                              .variant = variant,
+                              .grid = readShape(grid, "grid"),
+                              .block = readShape(block, "block"),
+                              .cluster = readShape(cluster, "cluster"),
+                              .arguments = arguments,
+                              .dynamicSharedBytes = dynamicShared,
+                              .target = findTarget(targetName),
+                              .wholeGrid = wholeGrid};
+  options.instructionLimit =
+      instructionLimit.value_or(options.instructionLimit);
+  return valueOrRaise(isPath ? ptx::explainPath(source, options)
+                             : ptx::explainText(source, "<ptx>", options))
+      .result;
+}
+
+string render(const Result &result, const string &formatName, bool pictures) {
+  string text;
+  llvm::raw_string_ostream os(text);
+  ReportFormat format = valueOrRaise(parseReportFormat(formatName));
+  if (format == ReportFormat::Text)
+    printTextReport(os, result, pictures);
+  else if (format == ReportFormat::Json)
+    printJsonReport(os, result);
+  else if (format == ReportFormat::Html)
+    printHtmlReport(os, result);
+  return text;
+}
+
+/// The gate's findings, one a line.
+string gate(const Result &result, const string &minWidth,
+            const string &minUtilization, const string &maxConflicts,
+            const string &baseline, const string &waive) {
+  GateOptions options = valueOrRaise(parseGateFlags(
+      {minWidth, minUtilization, maxConflicts, baseline, waive}));
+  if (!options.isEnabled())
+    throw nb::type_error("give a threshold or a baseline to check against");
+  ReportOutcome outcome =
+      reportResult(result, {.format = ReportFormat::None, .gate = options});
+  if (outcome.exitCode == ExitCode::BadInput)
+    throw Failure(outcome.findings.front().message);
+  string text;
+  llvm::raw_string_ostream os(text);
+  printFindings(os, outcome.findings, "tileferry");
+  return text;
+}
+
+} // namespace
+
+void tf::python::bindExplain(nb::module_ &module) {
+  nb::call_guard<nb::gil_scoped_release> unlocked;
+  nb::class_<Result>(module, "Result")
+      .def("render", &render, "format"_a, "pictures"_a = false)
+      .def("gate", &gate, "min_width"_a, "min_utilization"_a, "max_conflicts"_a,
+           "baseline"_a, "waive"_a);
+  module.def("explain_copy", &explainCopy, "dtype"_a = "", "to"_a = "",
+             "src"_a = "", "dst"_a = "", "threads"_a = "", "tiler"_a = "",
+             "via"_a = "", "width"_a = "", "valid"_a = "",
+             "swizzle_unit"_a = "", "operand"_a = "", "target"_a = "",
+             unlocked);
+  module.def("explain_manifest", &explainManifest, "path"_a, "target"_a = "",
+             unlocked);
+  module.def("explain_ptx", &explainPtx, "source"_a, "is_path"_a,
+             "kernel"_a = "", "variant"_a = "", "grid"_a = "", "block"_a = "",
+             "cluster"_a = "", "args"_a = "",
+             "dynamic_shared"_a.none() = nb::none(), "whole_grid"_a = false,
+             "instruction_limit"_a.none() = nb::none(), "target"_a = "",
+             unlocked);
+  module.def(
+      "compile_to_ptx",
+      [](const string &ir) { return valueOrRaise(compileText(ir)).ptx; },
+      "ir"_a);
+}

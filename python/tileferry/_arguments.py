@@ -1,0 +1,118 @@
+"""Python objects, as the text that tf-explain's flags take."""
+
+import numbers
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+# tf-explain takes every buffer as aligned to this.
+ALIGN_BYTES = 256
+# How the CuTe DSL prints what its from_dlpack returns.
+CUTE_HOST_TENSOR = re.compile(r"Tensor<0x\w+@\w+ o (.*)>")
+
+
+class Strided(NamedTuple):
+    """Where the elements of a tensor lie. Strides are in elements."""
+
+    address: int
+    element_bytes: int
+    shape: Sequence[int]
+    strides: Sequence[int] | None
+
+
+def as_strided(value: Any) -> Strided | None:
+    """Reads PyTorch's, CuPy's and NumPy's arrays; None for anything else."""
+    if hasattr(value, "data_ptr") and hasattr(value, "element_size"):
+        return Strided(
+            value.data_ptr(), value.element_size(), value.shape, value.stride()
+        )
+    for name in ("__cuda_array_interface__", "__array_interface__"):
+        if array := getattr(value, name, None):
+            size = int(array["typestr"][2:])
+            strides = array.get("strides") and [
+                stride // size for stride in array["strides"]
+            ]
+            return Strided(array["data"][0], size, array["shape"], strides)
+    return None
+
+
+def text(value: object) -> str:
+    """What `value` prints as; for a sequence, its entries in parentheses."""
+    if isinstance(value, (tuple, list)):
+        return "(" + ",".join(map(text, value)) + ")"
+    return str(value)
+
+
+def side(value: Any) -> str:
+    """A side of a copy: text, a CuTe object, a tensor, or several to join with spaces."""
+    if isinstance(value, tuple):
+        return " ".join(map(side, value))
+    tensor = as_strided(value)
+    if tensor is None:
+        printed = CUTE_HOST_TENSOR.fullmatch(str(value))
+        if printed is None:
+            return str(value)
+        # The DSL compiles for this alignment, whatever the address is.
+        align = getattr(value, "_assumed_align", None) or -(
+            -value.element_type.width // 8
+        )
+        return f"global {printed[1]} align={align}"
+    shape, strides = list(tensor.shape) or [1], list(tensor.strides or [])
+    if not strides:
+        strides = [1]
+        for extent in reversed(shape[1:]):
+            strides.insert(0, strides[0] * extent)
+    offset = tensor.address % ALIGN_BYTES // tensor.element_bytes
+    return f"global {offset} o {text(shape)}:{text(strides)} align={ALIGN_BYTES}"
+
+
+def element_type(value: Any) -> object:
+    """The type of a side that is a tensor, or else None."""
+    return value.dtype if as_strided(value) else getattr(value, "element_type", None)
+
+
+def contents(tensor: Any) -> str:
+    """A kernel argument whose values are known, for a dense tensor of indices or a mask."""
+    strided = as_strided(tensor)
+    if strided is None:
+        raise TypeError(f"contents takes a tensor, not {type(tensor).__name__}")
+    step = 1
+    for extent, stride in zip(reversed(strided.shape), reversed(strided.strides or [])):
+        if extent > 1 and stride != step:
+            raise ValueError("contents takes a contiguous tensor")
+        step *= extent
+    offset = strided.address % ALIGN_BYTES
+    values = [0] * (offset // strided.element_bytes) + tensor.reshape(-1).tolist()
+    return f"ptr+{offset}:{str(tensor.dtype).rpartition('.')[2]}{values}"
+
+
+def argument(value: Any) -> str:
+    """One argument of a kernel. Text passes as it is, and a tuple is a struct."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, numbers.Integral):
+        return str(int(value))
+    if isinstance(value, numbers.Real):
+        return repr(float(value))
+    if value is None:
+        return "null"
+    if isinstance(value, tuple):
+        return "{" + ",".join(map(argument, value)) + "}"
+    if tensor := as_strided(value):
+        return f"ptr+{tensor.address % ALIGN_BYTES}"
+    if hasattr(value, "data_ptr"):
+        return f"ptr+{value.data_ptr() % ALIGN_BYTES}"
+    raise TypeError(
+        f"an argument must be a tensor, a number or text, not {type(value).__name__}"
+    )
+
+
+def argument_list(arguments: str | Sequence[object] | Mapping[str, object]) -> str:
+    """The value of tf-explain's --args."""
+    if isinstance(arguments, str):
+        return arguments
+    if isinstance(arguments, Mapping):
+        return ",".join(
+            f"{name}={argument(value)}" for name, value in arguments.items()
+        )
+    return ",".join(map(argument, arguments))

@@ -1,0 +1,100 @@
+"""The report as an object."""
+
+import html
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tileferry import _core
+
+# A frame keeps the report's styles and script apart from the notebook's.
+_FRAME = (
+    '<iframe title="TileFerry report" sandbox="allow-scripts" srcdoc="{}" '
+    'style="width:100%;height:40em;border:0;resize:vertical"></iframe>'
+)
+
+
+class Record(Mapping[str, Any]):
+    """An object of the JSON report. Its keys are attributes too, and it equals its dict."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self._fields = fields
+
+    def __getattr__(self, name: str) -> Any:
+        fields = vars(self).get("_fields", {})
+        if name not in fields:
+            raise AttributeError(f"there is no {name} here, only {', '.join(fields)}")
+        return fields[name]
+
+    def __getitem__(self, name: str) -> Any:
+        return self._fields[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._fields]
+
+    def __repr__(self) -> str:
+        return repr(self._fields)
+
+
+class Report(Record):
+    """What `explain` returns. It prints as the text report, and draws itself in a notebook."""
+
+    target: str
+    scope: str
+    transfers: list[Record]
+    totals: Record
+
+    def __init__(self, result: _core.Result) -> None:
+        self._result = result
+        super().__init__(dict(json.loads(self.json(), object_hook=Record)))
+
+    def text(self, *, pictures: bool = False) -> str:
+        """The text report."""
+        return self._result.render("text", pictures)
+
+    def json(self) -> str:
+        """The JSON report, which may be stored as a baseline."""
+        return self._result.render("json")
+
+    def html(self) -> str:
+        """The HTML report: one page that loads nothing else."""
+        return self._result.render("html")
+
+    def check(
+        self,
+        *,
+        min_width: int | str | None = None,
+        min_utilization: float | str | None = None,
+        max_conflicts: float | str | None = None,
+        baseline: str | os.PathLike[str] | None = None,
+        waive: str | Sequence[str] = (),
+    ) -> None:
+        """The gate: raises AssertionError, with each cause, if a copy falls short or is unproven."""
+        __tracebackhide__ = True
+        width, utilization, conflicts = (
+            ""
+            if limit is None
+            else f"{limit:.6f}"
+            if isinstance(limit, float)
+            else str(limit)
+            for limit in (min_width, min_utilization, max_conflicts)
+        )
+        waivers = waive if isinstance(waive, str) else ",".join(waive)
+        findings = self._result.gate(
+            width, utilization, conflicts, os.fspath(baseline or ""), waivers
+        )
+        if findings:
+            raise AssertionError(findings.rstrip())
+
+    def __repr__(self) -> str:
+        return self.text().rstrip()
+
+    def _repr_html_(self) -> str:
+        return _FRAME.format(html.escape(self.html()))

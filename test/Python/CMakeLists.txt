@@ -1,0 +1,10 @@
+if(NOT TARGET TFPython)
+  return()
+endif()
+add_subdirectory(MockDriver)
+# The tests in GPU/ need PyTorch and the real driver; docs/python.md runs them.
+add_test(NAME pytest
+  COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider --ignore=GPU
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(pytest PROPERTIES ENVIRONMENT
+  "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TF_MOCK_DRIVER=$<TARGET_FILE:TFMockDriver>")
