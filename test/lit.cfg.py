@@ -4,6 +4,7 @@
 # ruff: noqa: F821
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -44,6 +45,9 @@ config.substitutions += [
     ("%examples", os.path.join(config.tf_source_root, "examples")),
     ("%source_root", config.tf_source_root),
     ("%build_root", config.tf_build_root),
+    ("%cmake_toolchain", shlex.join(config.cmake_toolchain)),
+    ("%cmake", config.cmake),
+    ("%mlir_include", config.mlir_include_dir),
     ("%python", sys.executable),
 ]
 
