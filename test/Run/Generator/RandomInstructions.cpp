@@ -197,7 +197,8 @@ private:
       leaves.push_back({shape[2], rows * pitch});
     int64_t elements = Layout::flat(leaves).offsetRange().second + 1;
     std::string entries;
-    if (dice.percent(30)) {
+    // A run-time stride is taken to keep its elements apart.
+    if (dice.percent(30) && pitch) {
       entries = " (" + hidden(pitch) + ")";
       leaves[0].stride = Entry::runTime(chunk);
     }
