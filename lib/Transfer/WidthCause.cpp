@@ -181,8 +181,16 @@ std::optional<std::string> tf::explainWidth(const Path &path,
   const SidePlan &side = path.sides[*narrowest];
   if (side.widthBytes() >= widest)
     return std::nullopt;
-  if (side.widthBytes() == path.transfer.widthBytes)
+  if (side.widthBytes() == path.transfer.widthBytes) {
+    // A pin is the cause only if the layouts would allow more.
+    Transfer unpinned = path.transfer;
+    unpinned.widthBytes = 0;
+    unpinned.via = path.via();
+    auto own = llvm::expectedToOptional(planPath(unpinned, target));
+    if (own && own->sides[*narrowest].widthBytes() == side.widthBytes())
+      return explainWidth(*own, target);
     return formatv("the width is pinned to {0} B", side.widthBytes());
+  }
   if (side.isMatrix())
     return formatv("each lane holds only {0} B of matrices", side.widthBytes());
   return Explainer(path, target, *narrowest).explain();

@@ -180,6 +180,14 @@ TEST(Causes, NameTheOperandAndWhatLimitsIt) {
       HasSubstr("lanes 0 to 7, 128 B apart, meet in bank 0"));
 }
 
+TEST(Causes, BlameAPinOnlyIfTheLayoutsAllowMore) {
+  Transfer transfer = copy(32, registers("(32,2):(2,1)"), global("64:1"));
+  transfer.widthBytes = 8;
+  EXPECT_THAT(causesOf(transfer), HasSubstr("holds only 2 consecutive"));
+  transfer.widthBytes = 4;
+  EXPECT_THAT(causesOf(transfer), HasSubstr("pinned to 4 B"));
+}
+
 TEST(AssignSplit, CrossesASharedTransposeDiagonally) {
   Transfer transfer =
       copy(32, shared("(32,32):(32,1)"), shared("(32,32):(1,32)"));
