@@ -2,21 +2,26 @@
 
 #include "tf/Model/Cost.h"
 
+#include "llvm/ADT/SmallSet.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace tf;
 
 namespace {
 
+// docs/repairs.md has the measurements behind these weights.
+//
 // A sector crosses to L2 and may reach DRAM; a wavefront or a request only
 // occupies its own multiprocessor.
 constexpr int64_t kSectorWeight = 2;
 constexpr int64_t kWavefrontWeight = 1;
 constexpr int64_t kRequestWeight = 1;
 constexpr double kCachedSectorWeight = 0.25;
+/// A store takes this for each line, if that is more than its sectors take.
+constexpr int64_t kStoredLineWeight = 3;
 constexpr int64_t kBarrierWeight = 4;
 /// With this many threads, a multiprocessor hides the latency of its copies.
-constexpr int64_t kSaturatingThreads = 1024;
+constexpr int64_t kSaturatingThreads = 1536;
 
 } // namespace
 
@@ -40,6 +45,17 @@ double tf::cachedCostOf(const Figures &figures) {
   int64_t hits = load && !load->bypassesL1 ? load->total.fetchedSectors : 0;
   return double(costOf(figures)) -
          (kSectorWeight - kCachedSectorWeight) * double(hits);
+}
+
+int64_t tf::scatterCostOf(const Target &target, const SampleRequest &request) {
+  if (request.traffic != Traffic::GlobalStore)
+    return 0;
+  llvm::SmallSet<int64_t, kWarpLanes> lines;
+  for (auto [lane, address] : llvm::enumerate(request.access.address))
+    if (request.access.active >> lane & 1)
+      lines.insert(address / target.lineBytes);
+  return std::max<int64_t>(0, kStoredLineWeight * int64_t(lines.size()) -
+                                  kSectorWeight * request.counts.sectors);
 }
 
 int64_t tf::barrierCost(int64_t threads) {

@@ -75,17 +75,23 @@ std::optional<Burden> tf::weigh(const Transfer &transfer,
     for (auto [valid, extent] : llvm::zip(whole.valid, whole.shape))
       valid = valid.isStatic() ? valid : extent;
   }
+  // Only with its causes does the result have samples.
+  bool needsSamples = whole.destination.space == Space::Global;
   std::optional<TransferResult> result = llvm::expectedToOptional(
-      analyzeTransfer(whole, target, {.causes = false}));
+      analyzeTransfer(whole, target, {.causes = needsSamples}));
   if (!result)
     return std::nullopt;
   const Figures *best = leadingFigures(result->efficiency);
   if (!best)
     return Burden();
   const Figures &worst = *judgedFigures(result->efficiency);
-  return Burden{double(costOf(*best)),
-                double(costOf(worst)),
-                cachedCostOf(*best),
+  double scatter = 0;
+  for (const SampleRequest &sample : result->samples)
+    if (const std::optional<SideFigures> &side = (*best)[sample.traffic])
+      scatter += double(scatterCostOf(target, sample) * side->total.requests);
+  return Burden{double(costOf(*best)) + scatter,
+                double(costOf(worst)) + scatter,
+                cachedCostOf(*best) + scatter,
                 double(best->wastedBytes(target) + worst.wastedBytes(target)),
                 0,
                 (*best)[Traffic::AsyncSharedStore].has_value()};
@@ -96,6 +102,14 @@ bool tf::fallsShort(const Efficiency &efficiency, const Target &target) {
   return figures && figures->widthBytes() &&
          (figures->wastedBytes(target) ||
           figures->widthBytes() < target.widestSharedBytes);
+}
+
+double tf::costOf(const CopyProgram &program) {
+  Burden sum;
+  for (const CopyProgram::Copy &copy : program.copies)
+    sum +=
+        weigh(copy.transfer, *program.target).value_or(Burden()) * copy.times;
+  return sum.mean();
 }
 
 Contest::Contest(const CopyProgram &program, llvm::ArrayRef<size_t> copies)

@@ -124,9 +124,6 @@ public:
           analyzeTransfer(copy.transfer, target, {.causes = false}));
       if (result && result->exchange)
         scratchBytes = std::max(scratchBytes, result->exchange->scratchBytes);
-      if (result && leadingFigures(result->efficiency))
-        kernelCost += double(costOf(*leadingFigures(result->efficiency))) *
-                      double(copy.times);
       isOpen.push_back(result && fallsShort(result->efficiency, target));
       threads = std::max(threads, copy.transfer.blockThreads);
     }
@@ -286,7 +283,7 @@ private:
   /// The copies that `program` no longer describes.
   DenseSet<Operation *> touched;
   int64_t scratchBytes = 0;
-  double kernelCost = 0;
+  double kernelCost = costOf(program);
   int threads = 1;
 };
 

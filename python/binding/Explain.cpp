@@ -4,7 +4,7 @@
 
 #include "tf/Explain/Explain.h"
 #include "tf/Explain/Manifest.h"
-#include "tf/PTX/Explain.h"
+#include "tf/PTX/Repairs.h"
 #include "tf/Report/Options.h"
 #include "tf/Report/Views.h"
 #include "tf/TensorCopy/CompileText.h"
@@ -25,6 +25,13 @@ const Target *findTarget(const string &name) {
   return name.empty() ? nullptr : &valueOrRaise(lookupTarget(name));
 }
 
+Result explainAndRepair(llvm::ArrayRef<Copy> copies, const Target &target) {
+  Result result =
+      valueOrRaise(explainCopies(copies, target, /*tilePictures=*/true));
+  addRepairs(copies, result);
+  return result;
+}
+
 Result explainCopy(const string &dtype, const string &to, const string &src,
                    const string &dst, const string &threads,
                    const string &tiler, const string &via, const string &width,
@@ -43,15 +50,13 @@ Result explainCopy(const string &dtype, const string &to, const string &src,
                                      .operand = operand},
                                     {.fieldPrefix = ""}));
   const Target *target = findTarget(targetName);
-  return valueOrRaise(explainCopies(copy, target ? *target : defaultTarget(),
-                                    /*tilePictures=*/true));
+  return explainAndRepair(copy, target ? *target : defaultTarget());
 }
 
 Result explainManifest(const string &path, const string &targetName) {
   Manifest manifest =
       valueOrRaise(readManifestFile(path, findTarget(targetName)));
-  Result result = valueOrRaise(
-      explainCopies(manifest.copies, *manifest.target, /*tilePictures=*/true));
+  Result result = explainAndRepair(manifest.copies, *manifest.target);
   llvm::append_range(result.notes, manifest.notes);
   return result;
 }
@@ -79,12 +84,15 @@ Result explainPtx(const string &source, bool isPath, const string &kernel,
                               .arguments = arguments,
                               .dynamicSharedBytes = dynamicShared,
                               .target = findTarget(targetName),
-                              .wholeGrid = wholeGrid};
+                              .wholeGrid = wholeGrid,
+                              .keepSharedPatterns = true};
   options.instructionLimit =
       instructionLimit.value_or(options.instructionLimit);
-  return valueOrRaise(isPath ? ptx::explainPath(source, options)
-                             : ptx::explainText(source, "<ptx>", options))
-      .result;
+  ptx::Explanation explanation =
+      valueOrRaise(isPath ? ptx::explainPath(source, options)
+                          : ptx::explainText(source, "<ptx>", options));
+  ptx::addRepairs(explanation);
+  return std::move(explanation.result);
 }
 
 string render(const Result &result, const string &formatName, bool pictures) {

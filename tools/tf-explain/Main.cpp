@@ -160,7 +160,7 @@ Expected<Result> explainFile(const Target *target,
   if (!inputFile.getNumOccurrences() && sys::Process::StandardInIsUserInput())
     return makeError("give --src and --dst, or a file; see --help");
   if (looksLikePtxInput(inputFile))
-    return explainPtx(inputFile, target);
+    return explainPtx(inputFile, target, options.format != ReportFormat::None);
   Expected<Manifest> manifest = readManifestFile(inputFile, target);
   if (!manifest)
     return manifest.takeError();

@@ -3,7 +3,7 @@
 #include "PtxMode.h"
 
 #include "tf/Explain/Explain.h"
-#include "tf/PTX/Explain.h"
+#include "tf/PTX/Repairs.h"
 #include "tf/Support/Error.h"
 #include "tf/Support/OutputFile.h"
 
@@ -135,11 +135,13 @@ Error tf::writePtxKernelList(StringRef path, StringRef outputFile) {
   return writeOutputFile(outputFile, [&](raw_ostream &os) { os << *text; });
 }
 
-Expected<Result> tf::explainPtx(StringRef path, const Target *targetOrNull) {
+Expected<Result> tf::explainPtx(StringRef path, const Target *targetOrNull,
+                                bool withRepairs) {
   Expected<ptx::ExplainOptions> options = readOptions();
   if (!options)
     return options.takeError();
   options->target = targetOrNull;
+  options->keepSharedPatterns = withRepairs;
   Progress progress;
   if (wholeGrid)
     options->progress = [&](int64_t done, int64_t total) {
@@ -148,5 +150,6 @@ Expected<Result> tf::explainPtx(StringRef path, const Target *targetOrNull) {
   Expected<ptx::Explanation> explanation = ptx::explainPath(path, *options);
   if (!explanation)
     return located(explanation.takeError());
+  ptx::addRepairs(*explanation);
   return std::move(explanation->result);
 }

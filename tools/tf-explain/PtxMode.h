@@ -17,7 +17,7 @@ bool wantsKernelList();
 llvm::Error writePtxKernelList(llvm::StringRef path,
                                llvm::StringRef outputFile);
 llvm::Expected<Result> explainPtx(llvm::StringRef path,
-                                  const Target *targetOrNull);
+                                  const Target *targetOrNull, bool withRepairs);
 
 } // namespace tf
 

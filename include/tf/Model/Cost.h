@@ -3,7 +3,7 @@
 #ifndef TF_MODEL_COST_H
 #define TF_MODEL_COST_H
 
-#include "tf/Model/Efficiency.h"
+#include "tf/Model/Result.h"
 
 namespace tf {
 
@@ -13,6 +13,9 @@ int64_t costOf(const Figures &figures);
 /// The same, were every load that can hit in L1 to do so. What a wasteful load
 /// fetches for nothing, the next one often finds there.
 double cachedCostOf(const Figures &figures);
+
+/// What a request costs beyond its share of costOf, for touching many lines.
+int64_t scatterCostOf(const Target &target, const SampleRequest &request);
 
 /// Of one barrier in a block of `threads`, on the same scale.
 int64_t barrierCost(int64_t threads);

@@ -31,6 +31,9 @@ struct Change {
 /// Whether the copy wastes traffic, or is narrower than the target allows.
 bool fallsShort(const Efficiency &efficiency, const Target &target);
 
+/// Of all the program's copies, on the scale of savings.
+double costOf(const CopyProgram &program);
+
 /// The best layout for the copies as they are, and a better one that also
 /// needs other splits; the best first. `maxBytes` is as in SharedLayoutOptions.
 std::vector<Change> changeSharedLayout(const CopyProgram &program,

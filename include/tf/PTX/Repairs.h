@@ -1,0 +1,16 @@
+//===- Repairs.h - Swizzles and padding for a kernel's shared memory ------===//
+
+#ifndef TF_PTX_REPAIRS_H
+#define TF_PTX_REPAIRS_H
+
+#include "tf/PTX/Explain.h"
+
+namespace tf::ptx {
+
+/// Gives the transfers that meet in banks the swizzle and the padding that help
+/// their buffer most. Without `keepSharedPatterns` there are none.
+void addRepairs(Explanation &explanation);
+
+} // namespace tf::ptx
+
+#endif // TF_PTX_REPAIRS_H
