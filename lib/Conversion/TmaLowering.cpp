@@ -167,10 +167,10 @@ public:
       std::string far =
           "[" + (copy.map ? locate(box, global) : pass(global, 64)) + "]";
       std::string text =
-          plan.instruction() +
-          (mbarrier ? ".shared::cluster.global.mbarrier::complete_tx::bytes " +
-                          near + ", " + far
-                    : ".global.shared::cta.bulk_group " + far + ", " + near);
+          llvm::formatv(mbarrier ? "{0}.shared::cluster.global.mbarrier::"
+                                   "complete_tx::bytes {1}, {2}"
+                                 : "{0}.global.shared::cta.bulk_group {2}, {1}",
+                        plan.instruction(), near, far);
       if (!copy.map)
         text += ", " + pass(plan.tileBytes, 32);
       if (mbarrier)

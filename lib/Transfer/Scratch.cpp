@@ -3,6 +3,7 @@
 #include "ExchangeRoutes.h"
 
 #include "PlanFigures.h"
+#include "tf/Support/Error.h"
 #include "tf/Transfer/SharedLayoutSearch.h"
 
 using namespace tf;
@@ -65,6 +66,12 @@ llvm::Expected<SharedExchange> tf::planThroughShared(const Transfer &transfer,
                                                      int elementBits) {
   // Each element gets a byte, so that no two threads write halves of one.
   int bits = std::max(elementBits, 8);
+  if (int64_t bytes = sizeOf(transfer.shape) * bits / 8;
+      bytes > target.sharedBytesPerBlock)
+    return makeError(
+        "the tile must pass through {0} B of shared memory, but a block has "
+        "{1} B on {2}; convert it in parts",
+        bytes, target.sharedBytesPerBlock.value, target.name);
   llvm::Expected<SharedExchange> best = planAtWidth(transfer, target, bits, 0);
   // Narrower accesses leave the swizzle more bits to clear conflicts with.
   for (int bytes = target.widestSharedBytes / 2;

@@ -397,6 +397,12 @@ llvm::Expected<TmaPlan> tf::planTma(const Transfer &transfer,
         "{0} to {1}",
         spaceName(transfer.source.space),
         spaceName(transfer.destination.space));
+  if (int64_t bytes =
+          sizeOf(transfer.shape) * transfer.operand(*global).elementBits / 8;
+      bytes > target.sharedBytesPerBlock)
+    return makeError(
+        "the tile has {0} B, but a block has {1} B of shared memory", bytes,
+        target.sharedBytesPerBlock.value);
   return TmaPlanner(transfer, *global).run();
 }
 

@@ -54,8 +54,9 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
 
 !rows = !tf.tile<32768xf32, register, #tf.shard<(256,128):(128,1)>>
 !columns = !tf.tile<32768xf32, register, #tf.shard<(256,128):(1,256)>>
-gpu.module @kernels [#nvvm.target<chip = "sm_86">] {
+gpu.module @kernels [#nvvm.target<chip = "sm_80">] {
   gpu.func @scratch_too_large() kernel attributes {known_block_size = array<i32: 256, 1, 1>} {
+    %tile = tf.alloc_shared : !tf.tile<16384xf32, shared, #tf.layout<16384:1>>
     %zeros = arith.constant dense<0.0> : vector<128xf32>
     %rows = tf.from_vector %zeros : vector<128xf32> -> !rows
     // expected-error @+2 {{needs 131072 B of shared memory of its own}}

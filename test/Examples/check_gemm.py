@@ -19,7 +19,9 @@ Matrix = list[list[int]]
 
 def to_bytes(matrix: Matrix) -> bytes:
     """Rows of f16, each padded to the pitch."""
-    return b"".join(struct.pack(f"<{len(row)}e", *row).ljust(2 * PITCH, b"\0") for row in matrix)
+    return b"".join(
+        struct.pack(f"<{len(row)}e", *row).ljust(2 * PITCH, b"\0") for row in matrix
+    )
 
 
 def shrink(kernel: str) -> str:
