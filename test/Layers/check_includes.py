@@ -26,10 +26,12 @@ USES: dict[str, list[str]] = {
     "Conversion": ["Analysis"],
     "Translate": ["Target", "mlir"],
     "Pipelines": ["Transforms", "Conversion", "Translate"],
-    "Runtime": ["Target"],
+    "Runtime": [],
     "TensorCopy": ["Explain", "Run"],
     "Run": ["Pipelines", "PTX", "Runtime"],
 }
+# It holds only constants, so even the runtime may use it.
+STANDS_ALONE = "tf/Target/TmaRules.h"
 INCLUDE = re.compile(r'\s*#?\s*include\s*["<](?:tf/(\w+)|(llvm|mlir)|(\.\.))/')
 
 
@@ -59,7 +61,7 @@ def faults(root: Path) -> Iterator[str]:
             for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
                 match = INCLUDE.match(line)
                 used = next(filter(None, match.groups())) if match else layer
-                if used not in allowed:
+                if used not in allowed and STANDS_ALONE not in line:
                     yield f"{path}:{number}: error: {layer} may not use {used}"
 
 
