@@ -1,6 +1,6 @@
 //===- Copy.cpp - tileferry.copy ------------------------------------------===//
 //
-// For tensors whose type has DLPack's exchange API, as PyTorch's has from 2.10,
+// For tensors whose type has DLPack's exchange API, as PyTorch's has in 2.11,
 // a cached call runs no Python code. Others go through tileferry._dlpack.
 //
 //===----------------------------------------------------------------------===//
@@ -132,7 +132,7 @@ nb::handle copy(nb::handle dst, nb::handle src, nb::handle stream) {
 } // namespace
 
 void tf::python::bindCopy(nb::module_ &module) {
-  module.def("copy", &copy, "dst"_a, "src"_a, nb::kw_only(),
+  module.def("copy", &copy, "dst"_a.none(), "src"_a.none(), nb::kw_only(),
              "stream"_a.none() = nb::none(),
              "Copies one CUDA tensor into another, and returns dst.\n\n"
              "src is broadcast to dst's shape and converted to its type. The "

@@ -47,6 +47,14 @@ def bind(
     return {name: bound[name] for name in names}
 
 
+def _descriptor_arguments(kernel: Any, descriptor: Any) -> list[object]:
+    """Triton passes a TensorDescriptor as a tensor map or, without TMA, in parts."""
+    layout = [*descriptor.shape, *descriptor.strides]
+    if getattr(kernel.metadata, "tensordesc_meta", None):
+        return ["?", *layout]
+    return [descriptor.base, *layout, descriptor.padding == "nan", *layout]
+
+
 def run_time_arguments(kernel: Any, bound: Mapping[str, object]) -> list[object]:
     """Those that the PTX takes: tuples are spread out, and constants dropped."""
     constants = kernel.src.constants
@@ -60,6 +68,8 @@ def run_time_arguments(kernel: Any, bound: Mapping[str, object]) -> list[object]
         elif isinstance(value, tuple):
             for index, entry in enumerate(value):
                 yield from spread(f"{name}[{index}]", (*path, index), entry)
+        elif hasattr(value, "block_shape"):
+            yield from _descriptor_arguments(kernel, value)
         else:
             yield value
 

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import tileferry
+from tileferry import _triton
 
 ROOT = Path(__file__).resolve().parents[2]
 INPUTS = ROOT / "test/Inputs"
@@ -187,6 +188,26 @@ def test_takes_a_triton_launch_as_written(triton_add):
         tileferry.explain(triton_add, grid=5, args=[x, x, 512, *rest.values()])
     with pytest.raises(tileferry.Error, match="args lacks out, n, pair of t_add"):
         tileferry.explain(triton_add, grid=5, args=[x, x])
+
+
+def test_spreads_a_tensor_descriptor(triton_add):
+    x = aligned([1], "f4")
+    descriptor = SimpleNamespace(
+        base=x, shape=[64, 32], strides=[32, 1], block_shape=[8, 8], padding="zero"
+    )
+    layout = [64, 32, 32, 1]
+    for maps, expected in [([{}], ["?", *layout]), ([], [x, *layout, False, *layout])]:
+        triton_add.metadata = SimpleNamespace(tensordesc_meta=maps)
+        assert _triton.run_time_arguments(triton_add, {"x": descriptor}) == expected
+
+
+def test_reports_have_repairs():
+    layouts = tileferry.explain(**HALF_SECTORS)
+    assert layouts.transfers[0].repairs[0].after.global_store.total.sectors == 256
+    ptx = tileferry.explain(
+        INPUTS / "ptx/transpose_tiled.ptx", grid=1, block=(32, 8), args="ptr,ptr,128"
+    )
+    assert any(transfer.get("repairs") for transfer in ptx.transfers)
 
 
 def test_bad_input_names_its_cause():

@@ -56,6 +56,12 @@ def test_equals_pytorch_and_writes_nothing_else(seed):
     assert torch.equal(whole.view(torch.uint8), expected.view(torch.uint8))
 
 
+def test_offsets_pass_32_bits():
+    src = torch.empty(70_001, 65_536, dtype=torch.uint8, device="cuda").random_()
+    dst = torch.empty(65_535, 70_001, dtype=torch.uint8, device="cuda")
+    assert torch.equal(tileferry.copy(dst, src[:, 1:].T), src[:, 1:].T)
+
+
 @pytest.mark.parametrize("is_named", [False, True])
 def test_waits_for_its_stream(is_named):
     src, dst = draw((300, 200)), draw((200, 300))
