@@ -16,9 +16,10 @@ using Axis = DeviceTensor::Axis;
 
 namespace {
 
-/// A kernel is made for tensors that start where allocators put them, or at
-/// one offset from a finer alignment, so that few kernels serve all slices.
+/// A kernel is made for one offset from an alignment. A small slice gets the
+/// lesser one, so that fewer kernels serve all; its launch outlasts its copy.
 constexpr int64_t kAllocationAlignBytes = 256, kSliceAlignBytes = 32;
+constexpr int64_t kSmallSliceBytes = 1 << 20;
 constexpr int64_t kWidestElementBytes = 8;
 /// More than any GPU holds, and small enough that sums of offsets fit.
 constexpr int64_t kMaxAxisBytes = int64_t{1} << 48;
@@ -108,8 +109,13 @@ struct Placement {
 
   explicit Placement(const DeviceTensor &tensor) {
     int64_t lowest = lowestAddress(tensor);
-    alignBytes = lowest % kAllocationAlignBytes ? kSliceAlignBytes
-                                                : kAllocationAlignBytes;
+    int64_t bytes = tensor.type.bytes();
+    for (Axis axis : tensor.axes)
+      bytes = std::min(bytes * std::min(axis.extent, kSmallSliceBytes),
+                       kSmallSliceBytes);
+    bool isSmallSlice =
+        lowest % kAllocationAlignBytes && bytes < kSmallSliceBytes;
+    alignBytes = isSmallSlice ? kSliceAlignBytes : kAllocationAlignBytes;
     base = lowest & -alignBytes;
     offsetElements = (tensor.address - base) / tensor.type.bytes();
   }

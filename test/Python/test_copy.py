@@ -171,6 +171,15 @@ def test_unloads_the_kernel_used_longest_ago(driver, two_kernels):
     assert tileferry.cache_info().kernels == driver.mockModules() == 2
 
 
+@pytest.mark.parametrize(("size", "kernels"), [(64, 1), (1 << 18, 2)])
+def test_only_small_slices_share_a_kernel(driver, two_kernels, size, kernels):
+    dst, src = blank(driver, size), numbers(driver, size + 9)
+    for start in (1, 9):
+        copy(dst, src[start : start + size])
+        np.testing.assert_array_equal(dst, src[start : start + size])
+    assert tileferry.cache_info().kernels == kernels
+
+
 def test_a_graph_keeps_its_kernel(driver, two_kernels):
     dst, src = blank(driver, 50), numbers(driver, 50)
     driver.mockBeginCapture(5)
