@@ -16,6 +16,7 @@ namespace {
 constexpr int64_t kSectorWeight = 2;
 constexpr int64_t kWavefrontWeight = 1;
 constexpr int64_t kRequestWeight = 1;
+constexpr double kBusySharedRequestWeight = 1.0 / 16;
 constexpr double kCachedSectorWeight = 0.25;
 /// A store takes this for each line, if that is more than its sectors take.
 constexpr int64_t kStoredLineWeight = 3;
@@ -40,10 +41,19 @@ int64_t tf::costOf(const Figures &figures) {
   return cost;
 }
 
+double tf::busyCostOf(const Figures &figures) {
+  auto cost = double(costOf(figures));
+  for (Traffic traffic : {Traffic::SharedLoad, Traffic::SharedStore})
+    if (const std::optional<SideFigures> &side = figures[traffic])
+      cost -= (kRequestWeight - kBusySharedRequestWeight) *
+              double(side->total.requests);
+  return cost;
+}
+
 double tf::cachedCostOf(const Figures &figures) {
   const std::optional<SideFigures> &load = figures[Traffic::GlobalLoad];
   int64_t hits = load && !load->bypassesL1 ? load->total.fetchedSectors : 0;
-  return double(costOf(figures)) -
+  return busyCostOf(figures) -
          (kSectorWeight - kCachedSectorWeight) * double(hits);
 }
 

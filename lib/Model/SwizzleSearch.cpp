@@ -14,7 +14,7 @@ using namespace tf;
 namespace {
 
 /// The derivation starts again this often, and takes this many steps each time.
-constexpr int kRounds = 6;
+constexpr int kRounds = 4;
 constexpr int64_t kStepsPerRound = 6000;
 /// No swizzle reaches past this bit, which is beyond any shared memory.
 constexpr int kMaxAddressBits = 24;
@@ -48,7 +48,7 @@ void addGroups(const Target &target, const SharedRequest &request,
       continue;
     for (int32_t &address : llvm::reverse(group.addresses))
       address ^= group.addresses.front();
-    llvm::sort(group.addresses);
+    std::ranges::sort(group.addresses);
     group.addresses.erase(llvm::unique(group.addresses), group.addresses.end());
     groups[group] += double(request.times);
   }
@@ -69,6 +69,20 @@ double extraWavefronts(const Target &target, const Groups &groups, Map map,
     extra += times * (deepest - 1);
     if (extra >= limit)
       break;
+  }
+  return extra;
+}
+
+/// What no swizzle can save: words at one place in their atoms have only
+/// 2^`bankBits` banks between them.
+double unavoidableWavefronts(const Groups &groups, int atomShift,
+                             int bankBits) {
+  double extra = 0;
+  for (const auto &[group, times] : groups) {
+    int64_t alike = llvm::count_if(group.addresses, [&](int32_t address) {
+      return !(address & ((1 << atomShift) - 1));
+    });
+    extra += times * double((alike - 1) >> bankBits);
   }
   return extra;
 }
@@ -95,8 +109,10 @@ public:
       llvm::sort(differences);
   }
 
-  ByteSwizzle run() {
-    for (round = 0; round < kRounds && least > 0; ++round) {
+  /// Stops early if it gets down to `enough`.
+  ByteSwizzle run(double enough) {
+    floor = enough;
+    for (round = 0; round < kRounds && least > floor; ++round) {
       steps = 0;
       choose(0, 0, 0);
       if (steps < kStepsPerRound)
@@ -141,7 +157,7 @@ private:
              std::tuple(penalties[other], other != 1 << rank, other ^ shuffle);
     });
     for (int choice : choices) {
-      if (penalty + penalties[choice] >= least ||
+      if (std::max(penalty + penalties[choice], floor) >= least ||
           (steps >= kStepsPerRound && !best.empty()))
         return;
       banks[bit] = choice;
@@ -179,7 +195,7 @@ private:
   /// The XORs of two addresses in a group, in atoms, with their weights.
   std::vector<std::vector<std::pair<int32_t, double>>> byTopBit;
   llvm::SmallVector<int, kMaxAddressBits> banks, best;
-  double least = HUGE_VAL;
+  double least = HUGE_VAL, floor = 0;
   int round = 0;
   int64_t steps = 0;
 };
@@ -209,10 +225,14 @@ ByteSwizzle tf::searchSwizzle(const Target &target,
         std::max<int>(bits, std::bit_width(uint32_t(group.addresses.back())));
 
   ByteSwizzle best;
+  if (atomShift >= lineShift)
+    return best;
   double least = extraWavefronts(target, groups, best);
+  double floor =
+      unavoidableWavefronts(groups, atomShift, lineShift - atomShift);
   for (int count = 1; count <= lineShift - atomShift; ++count) {
     for (int base = atomShift; base + count <= lineShift; ++base) {
-      for (int shift = count; base + shift + count <= bits && least > 0;
+      for (int shift = count; base + shift + count <= bits && least > floor;
            ++shift) {
         auto map = [&](int64_t offset) {
           return offset ^ (offset >> shift & ((1 << count) - 1) << base);
@@ -227,9 +247,9 @@ ByteSwizzle tf::searchSwizzle(const Target &target,
       }
     }
   }
-  if (least == 0 || atomShift >= lineShift)
+  if (least <= floor)
     return best;
   ByteSwizzle derived =
-      Derivation(groups, atomShift, lineShift - atomShift, bits).run();
+      Derivation(groups, atomShift, lineShift - atomShift, bits).run(floor);
   return extraWavefronts(target, groups, derived) < least ? derived : best;
 }

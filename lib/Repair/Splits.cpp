@@ -264,7 +264,12 @@ std::optional<Change> tf::changePins(const CopyProgram &program, size_t copy) {
       Transfer &freed = change.copies[copy] = transfer;
       freed.via = via;
       freed.widthBytes = width;
-      contest.offer(std::move(change));
+      contest.offer(change);
+      // A split that suits a narrow width has no vectors to widen.
+      if (width != transfer.widthBytes && canResplit(transfer) &&
+          !llvm::errorToBool(
+              assignSplit(freed, *program.target).moveInto(freed.split)))
+        contest.offer(std::move(change));
     }
   }
   std::optional<Change> change = contest.takeWinner();
@@ -287,5 +292,7 @@ std::optional<Change> tf::changePins(const CopyProgram &program, size_t copy) {
   change->repair.summary =
       formatv("use {0} at {1} B", after->instruction,
               leadingFigures(after->efficiency)->widthBytes());
+  if (freed.split != transfer.split)
+    change->repair.summary += ", with the split " + toString(*freed.split);
   return change;
 }

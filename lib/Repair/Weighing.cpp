@@ -89,8 +89,8 @@ std::optional<Burden> tf::weigh(const Transfer &transfer,
   for (const SampleRequest &sample : result->samples)
     if (const std::optional<SideFigures> &side = (*best)[sample.traffic])
       scatter += double(scatterCostOf(target, sample) * side->total.requests);
-  return Burden{double(costOf(*best)) + scatter,
-                double(costOf(worst)) + scatter,
+  return Burden{busyCostOf(*best) + scatter,
+                busyCostOf(worst) + scatter,
                 cachedCostOf(*best) + scatter,
                 double(best->wastedBytes(target) + worst.wastedBytes(target)),
                 0,

@@ -95,19 +95,19 @@ int64_t Placement::alignment(int value, LaneMask lanes) const {
                      ~lanes ? threadAlignment(lanes) : allThreadsAlignment,
                      powerOfTwoIn((map().offset + ofValue.fixed[value]) |
                                   ofValue.runTime[value])});
-  int64_t least = ceiling;
+  int64_t bits = ceiling;
+  bool hasRunTimeStride = map().hasRunTimeStride();
   const ThreadSet &movers = masks[masks.movers(role, value)];
-  for (int64_t thread = 0; thread < geometry.threads; ++thread) {
+  for (int64_t thread = 0; thread < geometry.threads && !(bits & 1); ++thread) {
     if (!contains(movers, thread) || !(lanes >> thread % kWarpLanes & 1))
       continue;
-    if (map().hasRunTimeStride())
-      least = std::min(least,
-                       map().alignmentOf(geometry.coordinatesOf(thread, value),
-                                         map().offset));
+    if (hasRunTimeStride)
+      bits |= map().alignmentOf(geometry.coordinatesOf(thread, value),
+                                map().offset);
     for (int64_t shift : shifts)
-      least = std::min(least, powerOfTwoIn(probe(thread, value, shift)));
+      bits |= probe(thread, value, shift);
   }
-  return least;
+  return powerOfTwoIn(bits);
 }
 
 bool Placement::lanesFollow(int value, llvm::function_ref<int(int)> leaderOf,

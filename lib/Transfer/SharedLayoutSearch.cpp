@@ -14,7 +14,8 @@ using namespace tf;
 namespace {
 
 /// A swizzle is derived from at most this many requests of each use.
-constexpr int64_t kSampledRequests = 48;
+/// Where it is linear they are all alike, masks aside.
+constexpr int64_t kSampledRequests = 48, kSampledLinearRequests = 2;
 
 Swizzle onElements(const ByteSwizzle &swizzle, int elementBits) {
   llvm::SmallVector<int64_t> bases;
@@ -59,9 +60,9 @@ private:
       swizzle(layout);
     for (const Layout &layout :
          llvm::ArrayRef(dense).take_front(present.layout.layout.rank()))
-      for (int bytes = target.bankBytes; bytes < target.wavefrontBytes();
+      for (int bytes = narrowestAtom(); bytes < target.wavefrontBytes();
            bytes *= 2)
-        if (bytes * 8 >= present.elementBits && !isWideAndClear(0))
+        if (!isWideAndClear(0))
           if (auto padded = padRows(layout, bytes * 8 / present.elementBits))
             consider(tileOf({*padded}));
   }
@@ -70,7 +71,7 @@ private:
     Demand demand;
     if (isSettled() || !consider(tileOf({layout}), &demand))
       return;
-    int narrowest = std::max<int>(target.bankBytes, present.elementBits / 8);
+    int narrowest = narrowestAtom();
     for (int atom = std::max(demand.atomBytes, narrowest); atom >= narrowest;
          atom /= 2) {
       ByteSwizzle found = searchSwizzle(target, demand.requests, atom);
@@ -79,6 +80,14 @@ private:
       if (isClear.value_or(false))
         return;
     }
+  }
+
+  /// A swizzle or a pad that moves less than this cuts a width that must stay.
+  int narrowestAtom() const {
+    int bytes = std::max<int>(target.bankBytes, present.elementBits / 8);
+    for (int width : leastWidths)
+      bytes = std::max(bytes, width);
+    return bytes;
   }
 
   MemoryTile tileOf(ComposedLayout layout) const {
@@ -117,30 +126,35 @@ private:
     int64_t warps = path.geometry.warps();
     int64_t count = warps * std::ssize(side.accesses);
     // An odd step meets every residue of the powers of two in the layouts.
-    int64_t step = count / kSampledRequests | 1;
+    bool isLinear = xorBases(path.transfer.operand(use.role).layout) &&
+                    xorBases(use.transfer.shard()->threadValue);
+    int64_t step =
+        count / (isLinear ? kSampledLinearRequests : kSampledRequests) | 1;
     for (int64_t index = 0; index < count; index += step) {
       const Access &access = side.accesses[index / warps];
       if (access.wider.size)
         continue;
       SampleRequest sample = counter.request(access, index % warps);
-      demand.requests.push_back(
-          {sample.access, sample.operation,
-           llvm::SaturatingMultiply<uint32_t>(
-               std::min<int64_t>(use.times, UINT32_MAX), step)});
+      demand.requests.push_back({sample.access, sample.operation,
+                                 std::min<int64_t>(use.times, INT32_MAX) *
+                                     std::min(step, count - index)});
     }
   }
 
-  /// Whether the tile is free of conflicts; nothing if some use cannot have it.
-  std::optional<bool> consider(const MemoryTile &tile,
-                               Demand *demand = nullptr) {
-    for (const auto &[known, outcome] : tried)
-      if (!demand && known.layout == tile.layout &&
-          known.alignBytes == tile.alignBytes)
-        return outcome;
-    std::optional<bool> &outcome =
-        tried.emplace_back(tile, std::nullopt).second;
+  /// The least that a use could cost under any swizzle of the same order.
+  double floorOf(const SharedUse &use, Figures figures) const {
+    for (std::optional<SideFigures> &side : figures.sides)
+      if (side)
+        side->total.wavefronts = side->total.idealWavefronts;
+    return use.transfer.shard() ? busyCostOf(figures) * double(use.times) : 0;
+  }
+
+  /// Nothing if some use cannot have the tile or, as soon as that shows, if it
+  /// cannot win; with `demand`, if no swizzle of it can.
+  std::optional<SharedLayoutChoice> evaluate(const MemoryTile &tile,
+                                             Demand *demand) {
     SharedLayoutChoice choice{tile};
-    bool keepsWidths = true;
+    double floor = 0;
     for (auto [index, use] : llvm::enumerate(uses)) {
       llvm::Expected<Plan> plan = planOn(tile, use);
       if (!plan) {
@@ -152,20 +166,34 @@ private:
       const Path &widest = plan->paths.front();
       const Figures &figures =
           choice.figures.emplace_back(countNominal(target, widest));
-      choice.cost += double(costOf(figures)) * double(use.times);
-      keepsWidths &=
-          leastWidths.empty() || figures.widthBytes() >= leastWidths[index];
+      choice.cost += busyCostOf(figures) * double(use.times);
+      floor += floorOf(use, figures);
+      if ((!leastWidths.empty() && figures.widthBytes() < leastWidths[index]) ||
+          (best && (demand ? floor : choice.cost) >= best->cost))
+        return std::nullopt;
       if (demand)
         addDemand(use, widest, *demand);
     }
-    if (!keepsWidths)
-      return std::nullopt;
-    outcome = choice.isConflictFree();
-    if ((!best || choice.cost < best->cost) &&
-        (tried.size() == 1 ||
-         footprintBytes(tile) <= (options.maxBytes
-                                      ? options.maxBytes
-                                      : target.sharedBytesPerBlock.value)))
+    return choice;
+  }
+
+  /// Whether the tile is free of conflicts; nothing where evaluate has nothing.
+  std::optional<bool> consider(const MemoryTile &tile,
+                               Demand *demand = nullptr) {
+    for (const auto &[known, outcome] : tried)
+      if (!demand && known.layout == tile.layout &&
+          known.alignBytes == tile.alignBytes)
+        return outcome;
+    std::optional<SharedLayoutChoice> choice = evaluate(tile, demand);
+    std::optional<bool> &outcome =
+        tried.emplace_back(tile, std::nullopt).second;
+    if (!choice)
+      return outcome;
+    outcome = choice->isConflictFree();
+    int64_t maxBytes =
+        options.maxBytes ? options.maxBytes : target.sharedBytesPerBlock.value;
+    if ((!best || choice->cost < best->cost) &&
+        (&tile == &present || footprintBytes(tile) <= maxBytes))
       best = std::move(choice);
     return outcome;
   }

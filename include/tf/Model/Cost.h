@@ -10,8 +10,13 @@ namespace tf {
 /// Lower is better. It ranks and never prints: it is no prediction of time.
 int64_t costOf(const Figures &figures);
 
-/// The same, were every load that can hit in L1 to do so. What a wasteful load
-/// fetches for nothing, the next one often finds there.
+/// The same on a busy multiprocessor, which issues a shared request while it
+/// serves the one before. Layouts are ranked by this, so that none trades
+/// wavefronts for fewer requests.
+double busyCostOf(const Figures &figures);
+
+/// busyCostOf, were every load that can hit in L1 to do so. What a wasteful
+/// load fetches for nothing, the next one often finds there.
 double cachedCostOf(const Figures &figures);
 
 /// What a request costs beyond its share of costOf, for touching many lines.

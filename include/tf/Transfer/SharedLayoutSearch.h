@@ -46,7 +46,7 @@ struct SharedLayoutChoice {
   MemoryTile tile;
   /// One for each use, with run-time values at their best.
   std::vector<Figures> figures;
-  /// costOf each of them, times how often it runs.
+  /// busyCostOf each of them, times how often it runs.
   double cost = 0;
 
   bool isConflictFree() const;
