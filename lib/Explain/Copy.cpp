@@ -94,7 +94,31 @@ private:
     return inField(field, parseSide(value, context).moveInto(side));
   }
 
-  Error readSides() {
+  /// The shape for an encoding of Triton's that comes with none: the tiler,
+  /// or else the other side's.
+  Error findTile() {
+    for (const Side *side : {&source, &destination}) {
+      const Layout &layout = side->operand.layout.layout;
+      if (side->split)
+        context.tile = side->split->shard.tiler;
+      else if (!side->needsTile && side->operand.inMemory() &&
+               layout.hasStaticShape())
+        context.tile = layout.shape();
+      if (!context.tile.empty())
+        break;
+    }
+    std::vector<Layout> modes;
+    if (Error error = parseField("tiler", text.tiler, parseTiler, modes))
+      return error;
+    if (!modes.empty())
+      context.tile = Layout::tuple(modes).shape();
+    if (context.tile.empty())
+      return makeError("Triton's encoding needs a shape; paste its tensor or "
+                       "memdesc type, or write one such as (64,64) after it");
+    return Error::success();
+  }
+
+  Error readBothSides() {
     context.isSource = true;
     if (Error error = readSide("src", text.src, source))
       return error;
@@ -102,8 +126,20 @@ private:
     context.type = source.type;
     if (Error error = readType("to", text.to, context.type))
       return error;
-    if (Error error = readSide("dst", text.dst, destination))
+    return readSide("dst", text.dst, destination);
+  }
+
+  Error readSides() {
+    std::optional<ElementType> givenType = context.type;
+    if (Error error = readBothSides())
       return error;
+    if (source.needsTile || destination.needsTile) {
+      context.type = givenType;
+      if (Error error = findTile())
+        return error;
+      if (Error error = readBothSides())
+        return error;
+    }
     if (!source.type && text.to.empty())
       source.type = destination.type;
     if (!source.type)
@@ -140,6 +176,12 @@ private:
     Side threads;
     if (Error error = readSide("threads", text.threads, threads))
       return error;
+    if (threads.needsTile) {
+      if (Error error = findTile())
+        return error;
+      if (Error error = readSide("threads", text.threads, threads))
+        return error;
+    }
     split = threads.split;
     append_range(source.notes, threads.notes);
     return Error::success();

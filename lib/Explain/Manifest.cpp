@@ -72,6 +72,8 @@ private:
     Expected<Side> side = parseSide(buffer.get("layout"), context);
     if (side && !side->type && !buffer.get("read-by").empty())
       return makeError("read-by needs the buffer's dtype");
+    if (side && side->needsTile && !buffer.get("read-by").empty())
+      return makeError("read-by needs the buffer's shape after its encoding");
     return side;
   }
 

@@ -8,6 +8,7 @@
 
 #include "Tensor.h"
 #include "TensorCore.h"
+#include "TritonLayouts.h"
 #include "tf/Layout/Algebra.h"
 #include "tf/Layout/Notation.h"
 
@@ -39,7 +40,9 @@ public:
     std::optional<Space> space =
         context.isSplit ? Space::Register : parseSpace();
     skipLabel();
-    if (space == Space::Register || (!space && atSplit()))
+    if (atTritonType(parser))
+      readTriton(space);
+    else if (space == Space::Register || (!space && atSplit()))
       readRegisters();
     else
       readMemory(space);
@@ -151,7 +154,38 @@ private:
                   "' names no layout in memory; those are "
                   "wgmma.k or wgmma.mn with .sw128, .sw64, .sw32 or .inter");
     std::optional<SharedAtom> atom = lookupSharedAtom(peekName());
-    Tensor tensor = atom ? parseNamedLayout(*atom) : parseTensor(parser);
+    finishMemory(atom ? parseNamedLayout(*atom) : parseTensor(parser), space);
+  }
+
+  void readTriton(std::optional<Space> space) {
+    TritonType type = parseTritonType(parser);
+    bool isShared = type.encoding.isShared();
+    side.operand.space = isShared ? Space::Shared : Space::Register;
+    if (space && space != side.operand.space)
+      parser.fail(
+          formatv("#ttg.{0} is a layout of {1}", type.encoding.name,
+                  isShared ? "shared memory" : "threads and registers"));
+    // A tensor's layout also spreads what is loaded, converted or stored by it.
+    if (!side.type)
+      side.type = type.element;
+    if (type.shape.empty())
+      type.shape = parser.peek("(") ? parser.parseShape() : context.tile;
+    if (type.shape.empty()) {
+      side.needsTile = true;
+      parser.skipPast('\0');
+    } else if (isShared) {
+      Tensor tensor = tensorOf(type, /*keepsStages=*/parser.peek("("), parser);
+      if (tensor.layout.layout.rank() < type.shape.size())
+        side.notes.emplace_back("the copy is taken to move the first buffer; "
+                                "write a slice after the memdesc for another");
+      tensor.type = type.element;
+      finishMemory(std::move(tensor), space);
+    } else {
+      side.split = splitOf(type, parser);
+    }
+  }
+
+  void finishMemory(Tensor tensor, std::optional<Space> space) {
     std::optional<SwizzleUnit> unit = context.swizzleUnit;
     while (parseSuffix(tensor, unit))
       continue;

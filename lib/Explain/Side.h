@@ -20,6 +20,8 @@ struct SideContext {
   bool isSource = false;
   /// The text is a split between two memories, and names no space.
   bool isSplit = false;
+  /// For one of Triton's encodings that comes with no shape.
+  Shape tile;
 };
 
 struct Side {
@@ -30,6 +32,8 @@ struct Side {
   std::optional<Split> split;
   /// CuTe printed it with its pointer.
   bool isTensor = false;
+  /// Only its space is known, until it is read again with a tile.
+  bool needsTile = false;
   std::vector<std::string> notes;
 };
 

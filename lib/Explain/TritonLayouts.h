@@ -1,0 +1,22 @@
+//===- TritonLayouts.h - What Triton's encodings mean ---------------------===//
+
+#ifndef TF_LIB_EXPLAIN_TRITONLAYOUTS_H
+#define TF_LIB_EXPLAIN_TRITONLAYOUTS_H
+
+#include "Tensor.h"
+#include "TritonText.h"
+
+namespace tf {
+
+// Each needs the type's shape, and reports to `parser`.
+
+/// The shape is the split's tiler.
+Split splitOf(const TritonType &type, Parser &parser);
+
+/// Extents before those that the encoding describes count buffers. They are
+/// sliced at 0 unless `keepsStages`.
+Tensor tensorOf(const TritonType &type, bool keepsStages, Parser &parser);
+
+} // namespace tf
+
+#endif // TF_LIB_EXPLAIN_TRITONLAYOUTS_H
