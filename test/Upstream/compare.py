@@ -67,7 +67,9 @@ def analyze(plugin: str, module: str) -> list[Json]:
 
 def compile_to_ptx(module: str) -> list[str]:
     """The PTX of each gpu.module."""
-    binary = run("mlir-opt", "--allow-unregistered-dialect", *PREPARE, LOWER, text=module)
+    binary = run(
+        "mlir-opt", "--allow-unregistered-dialect", *PREPARE, LOWER, text=module
+    )
     return [
         re.sub(r"\\([0-9A-F]{2})", lambda code: chr(int(code[1], 16)), escaped)
         for escaped in re.findall(r'assembly = "([^"]*)"', binary)

@@ -1,12 +1,12 @@
-//===- Main.cpp - The time to analyze 10,000 different copies -------------===//
+//===- Main.cpp - The time to analyze, beside the time to parse -----------===//
 //
 // Prints the least processor time of several runs on one thread, beside the
-// time to parse and verify the same file, for a grid of one block and a huge
-// one.
+// time to parse and verify the same file: for 10,000 different copies in a grid
+// of one block and in a huge one, and for files of upstream ops in two sizes.
 //
 //===----------------------------------------------------------------------===//
 
-#include "tf/Analysis/TransferSet.h"
+#include "UpstreamKernels.h"
 #include "tf/Pipelines/Registration.h"
 #include "tf/Transforms/Passes.h"
 
@@ -80,10 +80,9 @@ static bool timed(double &leastSeconds, function_ref<bool()> work) {
   return succeeded;
 }
 
-static bool measure(const DialectRegistry &registry, int64_t blocks) {
-  std::string text = makeModule(blocks);
+static bool measure(const DialectRegistry &registry, StringRef title,
+                    const std::string &text) {
   double parseSeconds = INFINITY, analyzeSeconds = INFINITY;
-  size_t different = 0;
   for (int run = 0; run < kRuns; ++run) {
     MLIRContext context(registry, MLIRContext::Threading::DISABLED);
     OwningOpRef<ModuleOp> module;
@@ -97,17 +96,30 @@ static bool measure(const DialectRegistry &registry, int64_t blocks) {
     if (!timed(parseSeconds, parse) ||
         !timed(analyzeSeconds, [&] { return succeeded(passes.run(*module)); }))
       return false;
-    different = tf::TransferSet::collect(*module, "")->groupCount();
   }
-  llvm::outs() << formatv("{0} different copies, grid of {1,10}: parse {2:f3} "
-                          "s, analyze {3:f3} s, ratio {4:f2}\n",
-                          different, blocks, parseSeconds, analyzeSeconds,
-                          analyzeSeconds / parseSeconds);
+  llvm::outs() << formatv(
+      "{0,-52} parse {1:f3} s, analyze {2:f3} s, ratio {3:f2}\n", title,
+      parseSeconds, analyzeSeconds, analyzeSeconds / parseSeconds);
   return true;
 }
 
 int main() {
   DialectRegistry registry;
   tf::registerTileFerry(registry);
-  return measure(registry, 1) && measure(registry, 1 << 30) ? 0 : 1;
+  bool succeeded = true;
+  for (int64_t blocks : {1, 1 << 30})
+    succeeded &= measure(
+        registry, formatv("{0} copies, grid of {1}", kCopies, blocks).str(),
+        makeModule(blocks));
+  for (int ops : {10000, 100000}) {
+    auto time = [&](StringRef kind, int steps, int pitches) {
+      succeeded &=
+          measure(registry, formatv("{0} upstream ops, {1}", ops, kind).str(),
+                  tf::makeUpstreamModule(ops, steps, pitches));
+    };
+    time("one kernel", ops / 10 - 1, 1);
+    time("kernels with 16 pitches", 4, 16);
+    time("a pitch for each kernel", 4, ops);
+  }
+  return succeeded ? 0 : 1;
 }
