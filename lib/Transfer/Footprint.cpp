@@ -167,8 +167,10 @@ std::optional<Footprint> reduce(const Target &target, const TileMaps &maps,
       part.extent = repeatsAfter;
     }
   }
-  std::optional<std::vector<Span>> spans;
-  if (footprint.copies == 1 || !(spans = walker.walk(parts)))
+  if (footprint.copies == 1)
+    return std::nullopt;
+  std::optional<std::vector<Span>> spans = walker.walk(parts);
+  if (!spans)
     return std::nullopt;
   for (Role role : kRoles)
     if (!fillsUnits(*spans, role,

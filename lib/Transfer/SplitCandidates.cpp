@@ -276,6 +276,7 @@ std::optional<Layout> tf::mergingView(const Transfer &transfer) {
   if (merged.size() == maps.modes.size() && merged.size() == ownModes)
     return std::nullopt;
   std::vector<Layout> modes;
+  modes.reserve(merged.size());
   for (const Leaves &leaves : merged)
     modes.push_back(Layout::flat(leaves));
   return Layout::tuple(std::move(modes));

@@ -50,6 +50,7 @@ Operand RandomTransfers::memoryOperand(Space space, int bits,
       stride = linear ? stride * pick({2, 8}) : stride + pick({1, 2, 4, 8, 24});
   }
   std::vector<Layout> layouts;
+  layouts.reserve(modes.size());
   for (const Leaves &mode : modes)
     layouts.push_back(Layout::flat(mode));
   Operand operand{space, bits, {Layout::tuple(layouts)}, 256};
