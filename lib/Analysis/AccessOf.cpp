@@ -124,8 +124,9 @@ private:
     else if (moved && element.isIntOrFloat() &&
              element.getIntOrFloatBitWidth() < 8)
       fail("it moves a vector of elements smaller than a byte");
-    else if (moved && (moved.isScalable() ||
-                       moved.getNumElements() > kMaxLaneBytes / elementBytes))
+    else if (moved && moved.isScalable())
+      fail("it moves a scalable vector");
+    else if (moved && moved.getNumElements() > kMaxLaneBytes / elementBytes)
       fail("a lane may move more than " + Twine(kMaxLaneBytes) + " B");
     naturalAlignBytes =
         isa<ComplexType>(element) ? elementBytes / 2 : elementBytes;

@@ -87,7 +87,7 @@ def make_kernel(draw: random.Random, name: str) -> str:
     ]
     promise = "{tf.align = 256}" if aligned else ""
     header = [
-        f"gpu.func @{name}(%global: memref<?x{element}> {promise}, "
+        f"gpu.func @{name}(%global: memref<?x{element}> {promise},",
         f"%value: {element}, %m: index, %n: index) kernel attributes {{",
         f"known_block_size = array<i32: {width}, {height}, 1>,",
         "known_grid_size = array<i32: 1, 1, 1>} {",
