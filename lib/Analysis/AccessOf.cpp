@@ -155,7 +155,8 @@ private:
                     ? (loads ? Traffic::GlobalLoad : Traffic::GlobalStore)
                     : (loads ? Traffic::SharedLoad : Traffic::SharedStore));
     part.operation = loads ? SharedOperation::Load : SharedOperation::Store;
-    if ((lastGuard = guard))
+    lastGuard = guard;
+    if (guard)
       part.guards.push_back(guard);
     return {part, 0};
   }
