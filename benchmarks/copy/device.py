@@ -78,7 +78,9 @@ class Tensors:
         return torch.equal(self.guarded, self.expected)
 
 
-def time_us(run: Callable[[], object], moved_bytes: int, replays: int = REPLAYS) -> float:
+def time_us(
+    run: Callable[[], object], moved_bytes: int, replays: int = REPLAYS
+) -> float:
     """One launch, from the median replay of a graph of several."""
     launches = min(max(GRAPH_BYTES // moved_bytes, 3), 50)
     graph = torch.cuda.CUDAGraph()
@@ -101,8 +103,8 @@ def time_us(run: Callable[[], object], moved_bytes: int, replays: int = REPLAYS)
 def memcpy_us(moved_bytes: int) -> float:
     """A memcpy that moves as many bytes.
 
-    In L2 it is slow at most sizes, so there it is scaled from a power of two if
-    that is faster.
+    Most sizes are slower than a power of two, so it is scaled from the nearest
+    of those if that is faster.
     """
 
     def timed(size: int) -> float:
@@ -111,7 +113,5 @@ def memcpy_us(moved_bytes: int) -> float:
         return time_us(lambda: destination.copy_(source), 2 * size)
 
     size = -(-moved_bytes // 2)
-    if moved_bytes > torch.cuda.get_device_properties().L2_cache_size:
-        return timed(size)
     whole = 1 << round(math.log2(size))
     return min(timed(size), timed(whole) * size / whole)

@@ -72,6 +72,8 @@ def save_plot(suites: dict[str, list[Row]], title: str, path: Path) -> None:
         panel.set(title=name, xlabel="% of memcpy's speed", ylim=(len(rows), -1))
         panel.set_xlim(left=0)
         panel.grid(axis="y", alpha=0.3)
-    figure.legend(*panels.flat[0].get_legend_handles_labels(), ncols=4, loc="outside lower center")
+    figure.legend(
+        *panels.flat[0].get_legend_handles_labels(), ncols=4, loc="outside lower center"
+    )
     figure.suptitle(title)
     figure.savefig(path)

@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -67,7 +67,7 @@ def start_thread(work: Callable[[Case], Any], case: Case) -> Future[Any]:
 
 
 def measure(
-    case: Case, compiled: Compiled, peer_names: list[str], xla: Callable[[], Any]
+    case: Case, compiled: Compiled, peer_names: list[str], xla: Future[Any] | None
 ) -> Row:
     """Raises if TileFerry is wrong. A peer that fails is left out, with a note."""
     import device
@@ -88,7 +88,7 @@ def measure(
             lambda: tensors.destination.copy_(tensors.view), case.moved_bytes
         ),
         "Inductor": lambda: peers.inductor_us(case, tensors),
-        "XLA": lambda: peers.xla_us(xla(), tensors),
+        "XLA": lambda: peers.xla_us(xla and xla.result(0), tensors),
     }
     for name, timer in timers.items():
         try:
@@ -110,22 +110,20 @@ def run_suites(suites: dict[str, list[Case]], options: argparse.Namespace) -> No
         name: compile_cases(cases, options.compiler, target)
         for name, cases in suites.items()
     }
-    deadline = time.monotonic() + options.xla_timeout
     executables = {
         id(case): start_thread(peers.compile_xla, case)
         for cases in suites.values()
         for case in cases
         if "xla" in options.peers
     }
-
-    def waiter(case: Case) -> Callable[[], Any]:
-        return lambda: executables[id(case)].result(max(deadline - time.monotonic(), 0))
+    # XLA tunes on the GPU, so nothing is timed until it is done or too late.
+    wait(executables.values(), options.xla_timeout)
 
     results: dict[str, list[Row]] = {}
     options.out.mkdir(parents=True, exist_ok=True)
     for name, cases in suites.items():
         results[name] = [
-            measure(case, kernel, options.peers, waiter(case))
+            measure(case, kernel, options.peers, executables.get(id(case)))
             for case, kernel in zip(cases, kernels[name], strict=True)
         ]
         print(f"## {name}, on {gpu}\n\n{format_table(results[name])}", flush=True)
@@ -142,7 +140,7 @@ def parse_options() -> argparse.Namespace:
     add("--random", type=int, default=0, metavar="N", help="add N random cases")
     add("--seed", type=int, default=0, help="of the random cases")
     add("--peers", nargs="*", choices=PEERS, default=PEERS, help="by default all")
-    add("--xla-timeout", type=float, default=300, help="seconds to compile all cases")
+    add("--xla-timeout", type=float, default=300, help="seconds to wait for XLA")
     add("--out", type=Path, default=Path("copy-results"), help="for the plot and times")
     add("--compiler", type=Path, default=ROOT / "build/test/bin/CopyCompiler")
     return parser.parse_args()

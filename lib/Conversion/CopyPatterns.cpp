@@ -51,6 +51,12 @@ llvm::Expected<Plan> planOf(TransferOpInterface op, const Target &target,
   return planTransfer(*transfer, target);
 }
 
+int prefetchBytesOf(Operation *op) {
+  auto bytes =
+      op->getAttrOfType<IntegerAttr>(TileFerryDialect::kPrefetchAttrName);
+  return bytes ? int(bytes.getInt()) : 0;
+}
+
 Element fillOf(TypedAttr fill) {
   uint64_t number = fill ? bitsOfNumber(fill) : 0;
   return {int32_t(number), 0, int32_t(number >> kWordBits)};
@@ -115,6 +121,7 @@ struct LowerCopy : OpConversionPattern<Op> {
           LoweredTile::of(emitter, adaptor.getDestination());
     operands.valid = validExtentsOf(emitter, copy.valid, adaptor.getExtents());
     operands.fill = fillOf(op.getFillAttr());
+    operands.prefetchBytes = prefetchBytesOf(op);
     for (Role role : kRoles) {
       const CopySide &side =
           role == Role::Source ? copy.source : copy.destination;
@@ -148,7 +155,8 @@ struct LowerSpans : OpConversionPattern<Op> {
   LogicalResult
   matchAndRewrite(Op op, Adaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    if (op.getVia() != viaName(Via::Spans))
+    if (op.getVia() != viaName(Via::Spans) &&
+        op.getVia() != viaName(Via::Sectors))
       return failure();
     llvm::Expected<const Target &> target = targetOf(op);
     if (!target)
@@ -163,6 +171,7 @@ struct LowerSpans : OpConversionPattern<Op> {
         .tile = {LoweredTile::of(emitter, adaptor.getSource()),
                  LoweredTile::of(emitter, adaptor.getDestination())},
         .thread = emitLinearId(emitter, op, IdKind::Thread)};
+    operands.prefetchBytes = prefetchBytesOf(op);
     if (llvm::Error error = emitSpans(emitter, *target, *transfer, operands))
       return diagnose(op, std::move(error));
     rewriter.eraseOp(op);

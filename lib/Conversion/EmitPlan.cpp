@@ -68,8 +68,12 @@ private:
     const SidePlan &side = path.sides[role];
     bool canJoin = path.geometry.memory[role]->space == Space::Shared ||
                    access.widthBytes < side.widthBytes();
-    return {side.opcode, access.widthBytes, addresses[role]->pointerFor(access),
-            predicates.runs(role, access), side.keepApart && canJoin};
+    return {side.opcode,
+            access.widthBytes,
+            addresses[role]->pointerFor(access),
+            predicates.runs(role, access),
+            side.keepApart && canJoin,
+            role == Role::Source ? operands.prefetchBytes : 0};
   }
 
   Elements gather(ArrayRef<int> values) const {

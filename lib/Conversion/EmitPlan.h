@@ -21,6 +21,8 @@ struct CopyOperands {
   /// Of the source's type: what stands in for an element that is not read.
   Element fill;
   Integer thread, block;
+  /// See Instruction.
+  int prefetchBytes = 0;
 };
 
 /// Returns the vector of words of a destination in registers, or else null.

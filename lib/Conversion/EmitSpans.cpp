@@ -21,7 +21,7 @@ public:
     auto [least, greatest] = global.layout.offsetRange();
     if (!llvm::isInt<31>(std::max(-least, greatest) * global.elementBits / 8))
       offsetBits = 64;
-    if (global.alignBytes < plan.widthBytes)
+    if (global.alignBytes < plan.grainBytes)
       base = {emitter,
               LLVM::PtrToIntOp::create(emitter, emitter.getI32Type(),
                                        operands.tile[plan.global].base)};
@@ -46,9 +46,12 @@ private:
       runs = both(runs, isLess(-1, margin));
     auto instructionFor = [&](Role role) {
       return Instruction{
-          Opcode::Plain, sweep.widthBytes,
+          Opcode::Plain,
+          sweep.widthBytes,
           advance(emitter, operands.tile[role].base, slot.offset[role], 8),
-          runs, false};
+          runs,
+          false,
+          role == Role::Source ? operands.prefetchBytes : 0};
     };
     // A thread that skips the load skips the store, so it needs no value.
     Words words = emitLoad(emitter, instructionFor(Role::Source), [&] {

@@ -24,7 +24,7 @@ using Values = SmallVector<Value>;
 int wordsIn(int bytes) { return llvm::divideCeil(bytes * 8, kWordBits); }
 
 bool needsAssembly(const Instruction &access) {
-  return access.keepApart || !access.runs.is(1);
+  return access.keepApart || access.prefetchBytes || !access.runs.is(1);
 }
 
 Values emitWords(Emitter &emitter, ArrayRef<Integer> words) {
@@ -81,11 +81,14 @@ Values emitAssembly(Emitter &emitter, const Instruction &access, bool loads,
               address = llvm::formatv("[${0}]", words);
   if (words > 1)
     list = "{" + list + "}";
+  std::string space = shared ? "shared" : "global";
+  if (access.prefetchBytes)
+    space += llvm::formatv(".L2::{0}B", access.prefetchBytes);
   text += llvm::formatv("{0}{1}.{2}.{3} {4}, {5};", loads ? "ld" : "st",
                         !access.keepApart ? ""
                         : shared          ? ".volatile"
                                           : ".relaxed.cta",
-                        shared ? "shared" : "global",
+                        space,
                         words > 1 ? "v" + std::to_string(words) + ".b32"
                                   : "b" + std::to_string(access.widthBytes * 8),
                         loads ? list : address, loads ? address : list);

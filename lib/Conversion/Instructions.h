@@ -15,6 +15,8 @@ struct Instruction {
   /// Whether this thread runs it.
   Integer runs;
   bool keepApart;
+  /// If not 0, a global load has L2 fetch the aligned block of so many bytes.
+  int prefetchBytes = 0;
 };
 
 /// A thread that does not run it gets `otherwise`, which is read only then.

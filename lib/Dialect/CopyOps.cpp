@@ -156,8 +156,9 @@ static llvm::Error verifyShapes(const CopyDescription &copy) {
 }
 
 static llvm::Error verifyInstruction(const CopyDescription &copy) {
-  static constexpr std::array<StringRef, 7> names = {
-      "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma", "spans"};
+  static constexpr std::array<StringRef, 8> names = {
+      "auto",   "ld-st", "cp.async.ca", "cp.async.cg",
+      "matrix", "tma",   "spans",       "sectors"};
   if (copy.via.empty() || llvm::is_contained(names, copy.via))
     return llvm::Error::success();
   return makeError("unknown instruction '{0}'; expected one of {1}", copy.via,

@@ -77,6 +77,18 @@ LogicalResult TileFerryDialect::verifyOperationAttribute(Operation *op,
              << named.getName() << " that does not describe its last arguments";
     return success();
   }
+  if (named.getName() == kPrefetchAttrName) {
+    auto bytes = dyn_cast<IntegerAttr>(named.getValue());
+    auto copy = dyn_cast<TransferOpInterface>(op);
+    if (!copy || copy.describeTransfer().source.space != TileSpace::Global ||
+        !bytes ||
+        !llvm::is_contained({64U, 128U, 256U},
+                            bytes.getValue().getLimitedValue()))
+      return op->emitOpError("may have ")
+             << named.getName()
+             << " only as 64, 128 or 256, on a copy from global memory";
+    return success();
+  }
   if (named.getName() != kEfficiencyAttrName)
     return op->emitOpError("has the unknown attribute ") << named.getName();
   if (!isa<EfficiencyAttr>(named.getValue()))

@@ -6,7 +6,6 @@
 #include "tf/Layout/Views.h"
 #include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"
-#include "tf/Transfer/Axes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"

@@ -4,6 +4,7 @@
 
 #include "tf/Layout/Notation.h"
 #include "tf/Planner/PlanCopy.h"
+#include "tf/Support/Error.h"
 #include "tf/Transfer/Analyze.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -41,21 +42,20 @@ static Error explainPlanned(const Copy &copy, bool tilePictures,
   if (!plan)
     return plan.takeError();
   for (const CopyRegion &region : plan->regions) {
-    for (const Transfer &step : region.copies) {
+    for (auto [step, blocks] : region.listCopies()) {
       Expected<TransferResult> analyzed =
-          analyzeTransfer(step, *result.target, {.picture = tilePictures});
+          analyzeTransfer(*step, *result.target, {.picture = tilePictures});
       if (!analyzed)
         return analyzed.takeError();
+      bool isConverted =
+          step->source.space == Space::Shared && step->destination.inMemory();
       TransferResult facts = copy.facts;
       facts.notes.clear();
       facts.description = formatv(
-          "{0} {1}, {2} to {3}", shapeToString(step.shape),
-          (step.source.space == Space::Shared && step.destination.inMemory()
-               ? copy.destinationType
-               : copy.sourceType)
-              .name,
-          spaceName(step.source.space), spaceName(step.destination.space));
-      facts.executionsPerLaunch = region.blocks();
+          "{0} {1}, {2} to {3}", shapeToString(step->shape),
+          (isConverted ? copy.destinationType : copy.sourceType).name,
+          spaceName(step->source.space), spaceName(step->destination.space));
+      facts.executionsPerLaunch = blocks;
       addFacts(facts, *analyzed);
       result.transfers.push_back(std::move(*analyzed));
     }
@@ -66,6 +66,48 @@ static Error explainPlanned(const Copy &copy, bool tilePictures,
                                  plan->threads));
   append_range(result.notes, copy.facts.notes);
   return Error::success();
+}
+
+static Error verifySharedFits(const Transfer &transfer, const Target &target) {
+  for (Role role : kRoles) {
+    const Operand &operand = transfer.operand(role);
+    if (operand.space != Space::Shared || !operand.layout.isStatic())
+      continue;
+    auto [least, greatest] = operand.layout.offsetRange();
+    int64_t bytes = divideCeil((greatest - least + 1) * operand.elementBits, 8);
+    if (bytes > target.sharedBytesPerBlock)
+      return makeError("the {0} spans {1} B of shared memory, but a block has "
+                       "at most {2} B on {3}",
+                       roleName(role), bytes, target.sharedBytesPerBlock.value,
+                       target.name);
+  }
+  return Error::success();
+}
+
+/// What keeps a copy from the width that its pins ask for, as the end of the
+/// error that refuses them; or nothing.
+static std::string explainRefusedPins(Transfer transfer, const Target &target) {
+  if (transfer.via == Via::Matrix || transfer.via == Via::Tma)
+    return "";
+  transfer.via = Via::LoadStore;
+  transfer.widthBytes = 0;
+  if (auto unpinned = expectedToOptional(analyzeTransfer(transfer, target)))
+    for (const Cause &cause : unpinned->causes)
+      if (cause.figure == Cause::Figure::Width)
+        return "; width limited by: " + cause.text;
+  return "";
+}
+
+static Expected<TransferResult>
+explainTile(const Transfer &transfer, const Target &target, bool tilePicture) {
+  Expected<TransferResult> analyzed = analyzeTransfer(
+      transfer, target, {.picture = tilePicture, .alternatives = true});
+  if (!analyzed)
+    return makeError("{0}{1}", toString(analyzed.takeError()),
+                     explainRefusedPins(transfer, target));
+  if (Error error = verifySharedFits(transfer, target))
+    return error;
+  return analyzed;
 }
 
 Expected<Result> explainCopies(ArrayRef<Copy> copies, const Target &target,
@@ -79,8 +121,8 @@ Expected<Result> explainCopies(ArrayRef<Copy> copies, const Target &target,
                                         toString(std::move(error)));
       continue;
     }
-    Expected<TransferResult> analyzed = analyzeTransfer(
-        copy.transfer, target, {.picture = tilePictures, .alternatives = true});
+    Expected<TransferResult> analyzed =
+        explainTile(copy.transfer, target, tilePictures);
     if (!analyzed)
       return make_error<LocatedError>(copy.facts.location,
                                       toString(analyzed.takeError()));

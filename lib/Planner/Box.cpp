@@ -52,17 +52,16 @@ Box::Box(const Transfer &copy, CopyAxes given)
   }
 }
 
-int64_t Box::stepOf(Role role, llvm::ArrayRef<int64_t> tile) const {
+int64_t Box::stepOf(Role role, const Tile &tile) const {
   int64_t bits = 0;
-  for (auto [part, whole, stride] :
-       llvm::zip(tile, extents, sides[role].strides))
-    if (part < whole)
-      bits |= std::gcd(part, whole) * stride;
+  for (int axis : sides[role].order)
+    if (int64_t last = extents[axis] - tile.extents[axis])
+      bits |= std::gcd(tile.paceOf(axis), last) * sides[role].strides[axis];
   return bits & -bits;
 }
 
 int64_t Box::alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
-                         llvm::ArrayRef<int64_t> tile) const {
+                         const Tile &tile) const {
   const Side &side = sides[role];
   int64_t bits = side.baseAlignment | side.lowest | stepOf(role, tile);
   int64_t run = 1;
@@ -71,19 +70,24 @@ int64_t Box::alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
     inRun &= side.strides[axis] == run;
     if (inRun)
       run *= corner[axis];
-    if (inRun && corner[axis] < tile[axis])
+    if (inRun && corner[axis] < tile.extents[axis])
       bits |= run;
-    else if (!inRun && tile[axis] > 1)
+    else if (!inRun && tile.extents[axis] > 1)
       bits |= side.strides[axis];
     inRun &= corner[axis] == extents[axis];
   }
   return powerOfTwoIn(bits);
 }
 
-int64_t Box::tileCount(llvm::ArrayRef<int64_t> tile) const {
+int64_t Box::tilesAlong(int axis, const Tile &tile) const {
+  return 1 + llvm::divideCeilSigned(extents[axis] - tile.extents[axis],
+                                    tile.paceOf(axis));
+}
+
+int64_t Box::tileCount(const Tile &tile) const {
   int64_t count = 1;
-  for (auto [part, whole] : llvm::zip(tile, extents))
-    count *= llvm::divideCeilSigned(whole, part);
+  for (int axis : sides.source.order)
+    count *= tilesAlong(axis, tile);
   return count;
 }
 
@@ -100,7 +104,8 @@ llvm::SmallVector<Box, 1> planner::cutIntoBoxes(const Transfer &copy,
       return side.strides[axis] * bulk.extents[axis] == run;
     });
     int64_t sector = side.elementsIn(target.sectorBytes);
-    if (run == 1 || bulk.alignmentOf(role, bulk.extents, bulk.extents) < sector)
+    if (run == 1 ||
+        bulk.alignmentOf(role, bulk.extents, {bulk.extents}) < sector)
       continue;
     int64_t grain = sector / std::gcd(sector, side.strides[*last]);
     int64_t rest = bulk.extents[*last] % grain;

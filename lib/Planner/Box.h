@@ -29,6 +29,19 @@ struct Side {
                 llvm::ArrayRef<int64_t> extents) const;
 };
 
+/// Tiles overlap along one axis where only whole sectors are to be written.
+struct Tile {
+  Shape extents;
+  /// That axis, if any, and the coordinates that two neighbours share on it.
+  std::optional<int> seamAxis;
+  int64_t seam = 0;
+
+  int64_t size() const { return sizeOf(extents); }
+  int64_t paceOf(int axis) const {
+    return extents[axis] - (axis == seamAxis ? seam : 0);
+  }
+};
+
 struct Box {
   Box(const Transfer &copy, CopyAxes loops);
 
@@ -40,11 +53,12 @@ struct Box {
 
   /// A power of two that divides the distance between any two tiles; 0 if there
   /// is only one.
-  int64_t stepOf(Role role, llvm::ArrayRef<int64_t> tile) const;
+  int64_t stepOf(Role role, const Tile &tile) const;
   /// The alignment of every run of a `corner` of a tile, wherever it lies.
   int64_t alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
-                      llvm::ArrayRef<int64_t> tile) const;
-  int64_t tileCount(llvm::ArrayRef<int64_t> tile) const;
+                      const Tile &tile) const;
+  int64_t tilesAlong(int axis, const Tile &tile) const;
+  int64_t tileCount(const Tile &tile) const;
 };
 
 /// The bulk of a copy, then the thin edges cut from it so that its length is a

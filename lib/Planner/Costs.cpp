@@ -5,22 +5,52 @@
 #include "tf/Model/Efficiency.h"
 
 #include <cmath>
-#include <numeric>
 
 using namespace tf;
 using namespace tf::planner;
 
 namespace {
 
-/// In the order of Term, and in units of one sector.
-constexpr std::array<double, size_t(Term::Count)> kWeights = {
-    1, 0.3, 0.5, 1.5, 6, 60, 0.15, 0.4, 0.5, 0.12, 0.03, 0.01, 0.3};
+/// For a copy that streams through DRAM, and for one that stays in L2.
+struct Weight {
+  double streaming, cached;
+};
+
+/// Fitted to the times of many tilings of many shapes on an H100.
+constexpr std::array<Weight, size_t(Term::Count)> kWeights = {{
+    {0.07, 0.12},    // SourceSectors
+    {0.07, 0.71},    // DestinationSectors
+    {0.07, 0.33},    // SourceRuns
+    {0.07, 0.06},    // DestinationRuns
+    {1.6, 0.33},     // PartedSectors
+    {2.6, 23},       // Blocks
+    {0.045, 0.23},   // LoadLines
+    {0.125, 0.66},   // StoreLines
+    {0.012, 0.08},   // ScatteredLoads
+    {0.06, 0.08},    // ScatteredStores
+    {0.12, 0.29},    // PartialStores
+    {0.02, 0.22},    // Wavefronts
+    {0.014, 0.015},  // Instructions
+    {2.5, 16},       // Imbalance
+    {0.018, 0.05},   // Barriers
+    {0.05, 0.07},    // Starvation
+    {0.04, 0.21},    // Crowding
+    {0.0075, 0.027}, // ThreadSectors
+    {0.01, 0.4},     // Lumpiness
+    {0.16, 0},       // DirectLoads
+    {0.19, 0.5},     // DirectStores
+    {0.45, 0.05},    // ExcessRequests
+    {0.06, 0.24},    // ExcessPasses
+}};
+constexpr double kMaxCachedBytes = 32 << 20;
+
+constexpr double kFreeRequestsPerSector = 0.25;
 
 /// Instructions that find an address: to begin with, and for each digit.
 constexpr double kSetUpInstructions = 12, kDigitInstructions = 4;
 constexpr double kSpareRegisters = 20;
 /// What a multiprocessor should have in flight to hide the latency of DRAM.
-constexpr double kWantedInFlightBytes = 64 << 10;
+constexpr double kWantedInFlightBytes = 32 << 10;
 /// Slots for heads and tails that one thread may have: each is code.
 constexpr double kMaxEdgePasses = 20;
 
@@ -28,8 +58,8 @@ double warpsOf(const Mapping &mapping) {
   return double(llvm::divideCeil(mapping.threads, kWarpLanes));
 }
 
-double sectorsOf(const Box &box, const Shape &tile, const Target &target) {
-  int64_t elements = sizeOf(tile);
+double sectorsOf(const Box &box, const Tile &tile, const Target &target) {
+  int64_t elements = tile.size();
   return (box.sides.source.bytesIn(elements) +
           box.sides.destination.bytesIn(elements)) /
          target.sectorBytes;
@@ -40,14 +70,14 @@ struct Stretches {
   double count, bytes;
 };
 
-Stretches stretchesOf(const Side &side, const Shape &tile,
+Stretches stretchesOf(const Side &side, const Tile &tile,
                       const Target &target) {
   int64_t reach = 1, count = 1;
   for (int axis : side.order) {
     if (side.strides[axis] < reach + side.elementsIn(target.sectorBytes))
-      reach += side.strides[axis] * (tile[axis] - 1);
+      reach += side.strides[axis] * (tile.extents[axis] - 1);
     else
-      count *= tile[axis];
+      count *= tile.extents[axis];
   }
   return {double(count), side.bytesIn(reach)};
 }
@@ -58,8 +88,13 @@ double unitsCovered(double bytes, double alignBytes, int unitBytes) {
   return (std::ceil(bytes / step) * step + unitBytes - step) / unitBytes;
 }
 
-double rowAlignBytes(const Box &box, Role role, const Shape &tile) {
-  return box.sides[role].bytesIn(box.alignmentOf(role, tile, tile));
+double rowAlignBytes(const Box &box, Role role, const Tile &tile) {
+  return box.sides[role].bytesIn(box.alignmentOf(role, tile.extents, tile));
+}
+
+/// The share of tiles' rows that keep their heads and tails.
+double raggedShare(const Box &box, const Tile &tile) {
+  return tile.seamAxis ? 1 / double(box.tilesAlong(*tile.seamAxis, tile)) : 1;
 }
 
 Term linesOf(Role role) {
@@ -84,24 +119,40 @@ Terms &Terms::operator+=(const Terms &other) {
   return *this;
 }
 
-double Terms::weigh() const {
-  return std::inner_product(counts.begin(), counts.end(), kWeights.begin(),
-                            0.0);
+double Terms::weigh(const Box &box) const {
+  Terms all = *this;
+  double sectors = all[Term::SourceSectors] + all[Term::DestinationSectors];
+  all[Term::ExcessRequests] =
+      std::max(0.0, all[Term::DirectLoads] + all[Term::DirectStores] -
+                        kFreeRequestsPerSector * sectors);
+  all[Term::ExcessPasses] =
+      std::max(0.0, all[Term::LoadLines] + all[Term::StoreLines] +
+                        all[Term::Wavefronts] - sectors);
+  int64_t elements = sizeOf(box.extents);
+  bool streams = box.sides.source.bytesIn(elements) +
+                     box.sides.destination.bytesIn(elements) >
+                 kMaxCachedBytes;
+  double cost = 0;
+  for (auto [count, weight] : llvm::zip_equal(all.counts, kWeights))
+    cost += count * (streams ? weight.streaming : weight.cached);
+  return cost;
 }
 
-Terms planner::tileTerms(const Box &box, const Shape &tile,
+Terms planner::tileTerms(const Box &box, const Tile &tile,
                          const Target &target) {
   Terms terms;
   for (Role role : kRoles) {
     auto [count, bytes] = stretchesOf(box.sides[role], tile, target);
     double sectors =
         unitsCovered(bytes, rowAlignBytes(box, role, tile), target.sectorBytes);
-    terms[Term::Sectors] += count * sectors;
-    terms[role == Role::Source ? Term::SourceRuns : Term::DestinationRuns] =
-        count;
-    if (role == Role::Destination)
-      terms[Term::RaggedDestinationRuns] =
-          count * (sectors - bytes / target.sectorBytes);
+    bool reads = role == Role::Source;
+    terms[reads ? Term::SourceSectors : Term::DestinationSectors] =
+        count * sectors;
+    terms[reads ? Term::SourceRuns : Term::DestinationRuns] = count;
+    if (!reads)
+      terms[Term::PartedSectors] = count *
+                                   (sectors - bytes / target.sectorBytes) *
+                                   raggedShare(box, tile);
   }
   terms[Term::Blocks] = 1;
   terms[Term::Imbalance] =
@@ -116,7 +167,7 @@ Terms planner::directTerms(const Box &box, Role role, const Mapping &mapping,
   double requests = warpsOf(mapping) * double(mapping.values) / double(vector);
   PartStrides strides = globalStrides(side, mapping);
   // Two warps are sampled, the second at the worst alignment of a row.
-  int64_t shift = box.alignmentOf(role, mapping.tile, mapping.tile);
+  int64_t shift = box.alignmentOf(role, mapping.tile.extents, mapping.tile);
   int64_t other = mapping.threads / kWarpLanes / 2;
   Terms terms;
   for (auto [warp, first] : {std::pair<int64_t, int64_t>(0, side.lowest),
@@ -132,6 +183,11 @@ Terms planner::directTerms(const Box &box, Role role, const Mapping &mapping,
         double(std::min(counts.sectors,
                         2 * wastedBytes(target, counts) / target.sectorBytes));
   }
+  terms[role == Role::Source ? Term::ScatteredLoads : Term::ScatteredStores] =
+      std::max(0.0, terms[linesOf(role)] -
+                        side.bytesIn(mapping.tile.size()) / target.lineBytes);
+  terms[role == Role::Source ? Term::DirectLoads : Term::DirectStores] =
+      requests;
   terms[Term::Instructions] = requests;
   return terms;
 }
@@ -144,8 +200,8 @@ std::optional<Terms> planner::stagedTerms(const Box &box, Role role,
   int64_t span = spanOf(box, role, mapping.tile, target);
   if (!span)
     return std::nullopt;
-  auto elements = double(sizeOf(mapping.tile));
-  int64_t row = side.runOf(mapping.tile, box.extents);
+  auto elements = double(mapping.tile.size());
+  int64_t row = side.runOf(mapping.tile.extents, box.extents);
   double rows = elements / double(row), warps = warpsOf(mapping);
   double alignBytes = rowAlignBytes(box, role, mapping.tile);
   bool misaligned = alignBytes < side.bytesIn(span);
@@ -153,6 +209,10 @@ std::optional<Terms> planner::stagedTerms(const Box &box, Role role,
   double edgePasses = std::ceil(edgeSlots / double(mapping.threads));
   if (edgePasses > kMaxEdgePasses)
     return std::nullopt;
+  double ragged = edgeSlots == 0         ? 0
+                  : role == Role::Source ? 1
+                                         : raggedShare(box, mapping.tile);
+  edgePasses *= ragged;
   double spanRequests =
       warps * std::ceil(elements / double(span * mapping.threads));
   double reorders =
@@ -161,9 +221,9 @@ std::optional<Terms> planner::stagedTerms(const Box &box, Role role,
   Terms terms;
   terms[linesOf(role)] =
       rows * (unitsCovered(side.bytesIn(row), alignBytes, target.lineBytes) +
-              (edgeSlots > 0 ? 2 : 0));
-  if (role == Role::Destination && edgeSlots > 0)
-    terms[Term::PartialStores] = 3 * rows;
+              2 * ragged);
+  if (role == Role::Destination)
+    terms[Term::PartialStores] = 3 * rows * ragged;
   double ideal = side.bytesIn(int64_t(elements)) / target.wavefrontBytes();
   terms[Term::Wavefronts] =
       2 * warps * edgePasses +
@@ -184,7 +244,7 @@ Terms planner::blockTerms(const Box &box, const Mapping &mapping,
   double digits = 0;
   for (const Part &part : mapping.parts)
     digits += part.level == Part::Level::Thread;
-  for (auto [part, whole] : llvm::zip(mapping.tile, box.extents))
+  for (auto [part, whole] : llvm::zip(mapping.tile.extents, box.extents))
     digits += part < whole;
   bool packs = std::min(source.elementBits, box.sides.destination.elementBits) <
                    target.bankBytes * 8 &&
@@ -206,12 +266,14 @@ Terms planner::blockTerms(const Box &box, const Mapping &mapping,
                     std::max<double>(threads, 2 * kWarpLanes),
                 target.registersPerMultiprocessor / (registers * threads),
                 target.sharedBytesPerMultiprocessor / (shared + 1)}));
-  // Loads wait in L1, which is what shared memory leaves.
-  double inFlight = std::min(resident * source.bytesIn(sizeOf(mapping.tile)),
-                             target.sharedBytesPerMultiprocessor -
-                                 resident * shared + kWantedInFlightBytes / 2);
+  resident = std::max(resident, 1.0);
+  double sectors = sectorsOf(box, mapping.tile, target);
+  double inFlight = resident * source.bytesIn(mapping.tile.size());
   terms[Term::Starvation] =
-      sectorsOf(box, mapping.tile, target) *
-      std::max(0.0, kWantedInFlightBytes / std::max(inFlight, 1.0) - 1);
+      sectors * std::max(0.0, kWantedInFlightBytes / inFlight - 1);
+  terms[Term::Crowding] = sectors * resident * sectors * target.sectorBytes /
+                          target.sharedBytesPerMultiprocessor;
+  terms[Term::ThreadSectors] = sectors * sectors / threads;
+  terms[Term::Lumpiness] = sectors / resident;
   return terms;
 }

@@ -8,27 +8,45 @@
 namespace tf::planner {
 
 enum class Term : uint8_t {
-  /// Sectors of both tensors that a tile covers.
-  Sectors,
-  /// Separate stretches of memory, each of which opens a page of DRAM.
+  /// The sectors of each tensor that a tile covers.
+  SourceSectors,
+  DestinationSectors,
+  /// Its separate stretches of each.
   SourceRuns,
   DestinationRuns,
-  /// Runs that share a sector with another tile.
-  RaggedDestinationRuns,
+  /// Sectors of the destination that it shares with another tile.
+  PartedSectors,
   Blocks,
-  /// Sectors, times the share of the work that one block is.
-  Imbalance,
   /// Lines, summed over the requests.
   LoadLines,
   StoreLines,
+  /// Of those, the ones beyond what the bytes need, on a side with no stage.
+  ScatteredLoads,
+  ScatteredStores,
   /// Sectors that a store does not fill.
   PartialStores,
   Wavefronts,
   Instructions,
-  /// Sectors, times the barriers that they wait at.
+  // The next six are the tile's sectors, times:
+  /// the share of the whole that one block is;
+  Imbalance,
+  /// the barriers that they wait at;
   Barriers,
-  /// Sectors, times the share by which too few loads are in flight.
+  /// the share by which too few loads are in flight;
   Starvation,
+  /// the bytes in flight, which blur the order that DRAM sees;
+  Crowding,
+  /// the sectors of one thread;
+  ThreadSectors,
+  /// the share of a multiprocessor that one block is.
+  Lumpiness,
+  /// Requests on a side with no stage.
+  DirectLoads,
+  DirectStores,
+  /// Weighing derives these: the direct requests, and the lines and wavefronts,
+  /// beyond those that the time of the sectors hides.
+  ExcessRequests,
+  ExcessPasses,
   Count
 };
 
@@ -39,14 +57,14 @@ public:
   double operator[](Term term) const { return counts[size_t(term)]; }
   Terms &operator+=(const Terms &other);
   /// Lower is better. It ranks, and is no prediction of time.
-  double weigh() const;
+  double weigh(const Box &box) const;
 
 private:
   std::array<double, size_t(Term::Count)> counts{};
 };
 
 /// What a tile costs, whatever its mapping.
-Terms tileTerms(const Box &box, const Shape &tile, const Target &target);
+Terms tileTerms(const Box &box, const Tile &tile, const Target &target);
 
 /// What a side adds if the mapping reaches global memory itself.
 Terms directTerms(const Box &box, Role role, const Mapping &mapping,

@@ -52,8 +52,8 @@ private:
     line("{0} = arith.{1} {2}, {3} : index", result, op, left, right);
     return result;
   }
-  std::string scale(StringRef op, StringRef value, int64_t factor) {
-    return factor == 1 ? value.str() : apply(op, value, constant(factor));
+  std::string scale(StringRef value, int64_t factor) {
+    return factor == 1 ? value.str() : apply("muli", value, constant(factor));
   }
 
   std::string stageType(Role role) const {
@@ -65,32 +65,51 @@ private:
     return tileTypeText(copy.shape, copy.operand(side), elementTypes[tensor]);
   }
 
-  /// Each side's index; empty where it is always 0.
-  ByRole<std::string> writeIndices(const CopyRegion &region,
-                                   std::string block) {
-    ByRole<std::string> indices;
+  std::string add(StringRef sum, StringRef term) {
+    return sum.empty() ? term.str() : apply("addi", sum, term);
+  }
+
+  /// The tile's number on each axis; empty where it is always 0.
+  SmallVector<std::string> writeNumbers(const CopyRegion &region,
+                                        std::string block) {
+    SmallVector<std::string> numbers(region.axes.size());
     for (const GridDigit &digit : region.grid) {
-      std::string worth = block;
+      std::string value = block;
       if (&digit != &region.grid.back()) {
-        worth = apply("remui", block, constant(digit.count));
+        value = apply("remui", block, constant(digit.count));
         block = apply("divui", block, constant(digit.count));
       }
-      worth = scale("muli", worth, digit.pace);
-      if ((digit.count - 1) * digit.pace > digit.last)
-        worth = apply("minui", worth, constant(digit.last));
-      for (Role role : kRoles) {
-        int64_t weight = digit.weight[role];
-        if (!weight)
-          continue;
-        std::string term = scale(
-            "muli",
-            weight < 0 ? apply("subi", constant(digit.last), worth) : worth,
-            std::abs(weight));
-        indices[role] =
-            indices[role].empty() ? term : apply("addi", indices[role], term);
-      }
+      numbers[digit.axis] = add(numbers[digit.axis], scale(value, digit.scale));
     }
-    return indices;
+    return numbers;
+  }
+
+  SmallVector<std::string> writePositions(const CopyRegion &region,
+                                          SmallVector<std::string> numbers) {
+    Shape farthest(region.axes.size());
+    for (const GridDigit &digit : region.grid)
+      farthest[digit.axis] += (digit.count - 1) * digit.scale;
+    for (auto [value, reached, axis] : zip(numbers, farthest, region.axes)) {
+      if (reached)
+        value = scale(value, axis.pace);
+      if (reached * axis.pace > axis.last)
+        value = apply("minui", value, constant(axis.last));
+    }
+    return numbers;
+  }
+
+  /// Empty where it is always 0.
+  std::string writeIndex(const CopyRegion &region, Role role,
+                         ArrayRef<std::string> positions) {
+    std::string index;
+    for (auto [position, axis] : zip(positions, region.axes))
+      if (int64_t weight = axis.weight[role])
+        index =
+            add(index,
+                scale(weight < 0 ? apply("subi", constant(axis.last), position)
+                                 : position,
+                      std::abs(weight)));
+    return index;
   }
 
   void writeView(StringRef name, StringRef source, StringRef index,
@@ -101,37 +120,36 @@ private:
     line("    -> {0}", type);
   }
 
-  /// The tile of one tensor, and of its stage, as the outermost copy has them.
-  void writeTiles(const CopyRegion &region, Role role, StringRef index) {
-    const Transfer &copy =
-        role == Role::Source ? region.copies.front() : region.copies.back();
+  /// The tile of one tensor, and of its stage, as `copy` has them.
+  void writeTiles(const Transfer &copy, Role role, StringRef index,
+                  int64_t step, StringRef part = "") {
     std::string name = nameOf(role).str();
-    int64_t step = region.step[role];
-    writeView(name + "_tile", name, index, step, "!" + name,
+    writeView(name + "_tile" + part.str(), name, index, step, "!" + name,
               typeOf(copy, role, role));
-    if (copy.via != Via::Spans)
+    if (!movesSpans(copy.via))
       return;
     int64_t span = copy.widthBytes * 8 / copy.source.elementBits;
-    writeView(name + "_stage", name + "_memory",
+    writeView(name + "_stage" + part.str(), name + "_memory",
               step % span ? apply("remui", index, constant(span / step)) : "",
               step, stageType(role), typeOf(copy, otherRole(role), role));
   }
 
   /// `tensors` says whose element type, and whose tiles, each side has.
-  void writeCopy(const Transfer &copy, ByRole<Role> tensors) {
+  void writeCopy(const Transfer &copy, ByRole<Role> tensors,
+                 StringRef part = "") {
     ByRole<std::string> names, types;
     for (Role side : kRoles) {
       Space space = copy.operand(side).space;
       names[side] = space == Space::Register
                         ? "%values"
                         : ("%" + nameOf(tensors[side]) +
-                           (space == Space::Global ? "_tile" : "_stage"))
+                           (space == Space::Global ? "_tile" : "_stage") + part)
                               .str();
       types[side] = typeOf(copy, side, tensors[side]);
     }
     std::string clauses = clausesText(copy);
-    if (copy.source.space == Space::Shared)
-      line("gpu.barrier");
+    if (copy.source.space == Space::Global && plan.prefetchBytes)
+      clauses += formatv(" {{tf.prefetch = {0}}", plan.prefetchBytes);
     if (!copy.destination.inMemory())
       line("%values = tf.load {0}{1}", names.source, clauses);
     else
@@ -142,17 +160,46 @@ private:
     line("      {0}", types.destination);
   }
 
+  void writeEnd(const Transfer &copy, StringRef condition, StringRef index,
+                int64_t step) {
+    line("scf.if {0} {{", condition);
+    indent += 2;
+    writeTiles(copy, Role::Destination, index, step, "_end");
+    // An end may write again what another thread wrote by sectors.
+    line("gpu.barrier");
+    writeCopy(copy, {Role::Destination, Role::Destination}, "_end");
+    indent -= 2;
+    line("}");
+  }
+
   void writeRegion(const CopyRegion &region, const std::string &block) {
-    ByRole<std::string> indices = writeIndices(region, block);
-    for (Role role : kRoles)
-      writeTiles(region, role, indices[role]);
+    SmallVector<std::string> numbers = writeNumbers(region, block),
+                             positions = writePositions(region, numbers);
+    ByRole<std::string> indices;
+    for (Role role : kRoles) {
+      indices[role] = writeIndex(region, role, positions);
+      writeTiles(role == Role::Source ? region.copies.front()
+                                      : region.copies.back(),
+                 role, indices[role], region.step[role]);
+    }
     Role tensor = Role::Source;
     for (const Transfer &copy : region.copies) {
       Role before = tensor;
-      if (copy.via != Via::Spans && copy.destination.inMemory())
+      if (!movesSpans(copy.via) && copy.destination.inMemory())
         tensor = Role::Destination;
+      if (copy.source.space == Space::Shared)
+        line("gpu.barrier");
       writeCopy(copy, {before, tensor});
     }
+    if (!region.ends)
+      return;
+    const auto &[axis, head, tail] = *region.ends;
+    // Not by position: ptxas 13.0 miscompiles a 16-bit min whose result is
+    // compared with its own bound.
+    for (auto [copy, number] :
+         {std::pair(&head, int64_t{0}), {&tail, region.axes[axis].tiles - 1}})
+      writeEnd(*copy, apply("cmpi eq,", numbers[axis], constant(number)),
+               indices.destination, region.step.destination);
   }
 
   /// The edges take the first blocks, so that they never run alone at the end.

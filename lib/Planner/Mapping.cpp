@@ -17,7 +17,7 @@ constexpr int64_t kLeadingLanes[] = {0, 16, 8, 4};
 
 /// The widest vector that `corner` has on one side.
 int64_t vectorOf(const Box &box, Role role, const Shape &corner,
-                 const Shape &tile, const Target &target) {
+                 const Tile &tile, const Target &target) {
   const Side &side = box.sides[role];
   int64_t bits = side.runOf(corner, box.extents) |
                  box.alignmentOf(role, corner, tile) |
@@ -26,15 +26,16 @@ int64_t vectorOf(const Box &box, Role role, const Shape &corner,
 }
 
 /// The least corners that have a vector of 1, 2, 4 and more elements.
-llvm::SmallVector<Shape> cornersOf(const Box &box, Role role, const Shape &tile,
+llvm::SmallVector<Shape> cornersOf(const Box &box, Role role, const Tile &tile,
                                    const Target &target) {
   llvm::SmallVector<Shape> corners;
   for (int64_t vector = 1;; vector *= 2) {
-    Shape corner(tile.size(), 1);
+    Shape corner(tile.extents.size(), 1);
     int64_t missing = vector;
     for (int axis : box.sides[role].order) {
-      corner[axis] = tile[axis] % missing ? tile[axis] : missing;
-      missing /= std::gcd(missing, tile[axis]);
+      corner[axis] =
+          tile.extents[axis] % missing ? tile.extents[axis] : missing;
+      missing /= std::gcd(missing, tile.extents[axis]);
     }
     if (vectorOf(box, role, corner, tile, target) < vector)
       return corners;
@@ -44,8 +45,8 @@ llvm::SmallVector<Shape> cornersOf(const Box &box, Role role, const Shape &tile,
 
 class MappingBuilder {
 public:
-  MappingBuilder(const Shape &tile, const Shape &corner)
-      : covered(tile.size(), 1) {
+  MappingBuilder(const Tile &tile, const Shape &corner)
+      : covered(tile.extents.size(), 1) {
     mapping.tile = tile;
     for (auto [axis, extent] : llvm::enumerate(corner))
       add(Part::Level::Corner, int(axis), extent);
@@ -71,7 +72,9 @@ public:
   }
 
 private:
-  int64_t leftOf(int axis) const { return mapping.tile[axis] / covered[axis]; }
+  int64_t leftOf(int axis) const {
+    return mapping.tile.extents[axis] / covered[axis];
+  }
 
   void add(Part::Level level, int axis, int64_t extent) {
     if (extent == 1)
@@ -97,7 +100,7 @@ bool fitsThread(const Box &box, int64_t values, ByRole<int64_t> vector) {
   });
 }
 
-void addMappings(const Box &box, const Shape &tile, const Shape &corner,
+void addMappings(const Box &box, const Tile &tile, const Shape &corner,
                  ByRole<int64_t> vector, std::vector<Mapping> &mappings) {
   size_t first = mappings.size();
   for (Role role : kRoles) {
@@ -126,7 +129,7 @@ void addMappings(const Box &box, const Shape &tile, const Shape &corner,
 
 } // namespace
 
-std::vector<Mapping> planner::listMappings(const Box &box, const Shape &tile,
+std::vector<Mapping> planner::listMappings(const Box &box, const Tile &tile,
                                            const Target &target) {
   std::vector<Mapping> mappings;
   llvm::SmallVector<Shape> seen;

@@ -25,7 +25,7 @@ struct Part {
 };
 
 struct Mapping {
-  Shape tile;
+  Tile tile;
   /// By level, and within one the fastest first.
   llvm::SmallVector<Part, 12> parts;
   /// The elements of one access.
@@ -35,7 +35,7 @@ struct Mapping {
 
 /// Mappings for vectors of each width, lanes along either side or both, and
 /// several sizes of block.
-std::vector<Mapping> listMappings(const Box &box, const Shape &tile,
+std::vector<Mapping> listMappings(const Box &box, const Tile &tile,
                                   const Target &target);
 
 /// The distance that each part moves on one side, in elements, without signs.

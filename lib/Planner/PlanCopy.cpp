@@ -15,6 +15,17 @@ int64_t CopyRegion::blocks() const {
   return count;
 }
 
+llvm::SmallVector<std::pair<const Transfer *, int64_t>>
+CopyRegion::listCopies() const {
+  llvm::SmallVector<std::pair<const Transfer *, int64_t>> list;
+  for (const Transfer &copy : copies)
+    list.emplace_back(&copy, blocks());
+  if (ends)
+    for (const Transfer *end : {&ends->head, &ends->tail})
+      list.emplace_back(end, blocks() / axes[ends->axis].tiles);
+  return list;
+}
+
 int64_t PlannedCopy::blocks() const {
   int64_t count = 0;
   for (const CopyRegion &region : regions)

@@ -2,6 +2,7 @@
 
 #include "Regions.h"
 
+#include "Grid.h"
 #include "Tiles.h"
 #include "tf/Layout/Algebra.h"
 #include "tf/Transfer/AssignSplit.h"
@@ -11,52 +12,10 @@
 using namespace tf;
 using namespace tf::planner;
 
-int gOrder = 0;
-
 namespace {
 
-/// The axes in the order that blocks walk them. Blocks that run together should
-/// cover long runs of both tensors, so the side whose run is shorter goes next.
-llvm::SmallVector<int> walkingOrder(const Box &box, Shape covered) {
-  llvm::SmallVector<int> order;
-  while (covered != box.extents) {
-    ByRole<double> run;
-    for (Role role : kRoles)
-      run[role] =
-          box.sides[role].bytesIn(box.sides[role].runOf(covered, box.extents));
-    Role role = run.source * 2 < run.destination && !order.empty()
-                    ? Role::Source
-                    : Role::Destination;
-    if (gOrder)
-      role = gOrder == 1 ? Role::Source : Role::Destination;
-    int axis = *llvm::find_if(box.sides[role].order, [&](int each) {
-      return covered[each] < box.extents[each];
-    });
-    covered[axis] = box.extents[axis];
-    order.push_back(axis);
-  }
-  return order;
-}
-
-CopyRegion gridOf(const Box &box, const Shape &tile) {
-  CopyRegion region;
-  for (Role role : kRoles)
-    region.step[role] = box.stepOf(role, tile);
-  for (int axis : walkingOrder(box, tile)) {
-    auto [extent, stride] = box.loops.axes[axis];
-    int64_t unit = std::gcd(extent, tile[axis]);
-    GridDigit digit{llvm::divideCeilSigned(extent, tile[axis]),
-                    tile[axis] / unit, (extent - tile[axis]) / unit};
-    for (Role role : kRoles)
-      if (region.step[role])
-        digit.weight[role] = unit * stride[role] / region.step[role];
-    region.grid.push_back(digit);
-  }
-  return region;
-}
-
 /// A tile in memory whose lowest element lies at `lowest`.
-Operand memoryOperand(const Box &box, Role role, const Shape &tile, Space space,
+Operand memoryOperand(const Box &box, Role role, const Tile &tile, Space space,
                       std::vector<Layout> modes, int64_t lowest,
                       int64_t alignment) {
   const Side &side = box.sides[role];
@@ -67,9 +26,9 @@ Operand memoryOperand(const Box &box, Role role, const Shape &tile, Space space,
   return operand;
 }
 
-Operand globalTile(const Box &box, Role role, const Shape &tile) {
+Operand globalTile(const Box &box, Role role, const Tile &tile) {
   std::vector<Layout> modes;
-  for (auto [extent, axis] : llvm::zip(tile, box.loops.axes))
+  for (auto [extent, axis] : llvm::zip(tile.extents, box.loops.axes))
     modes.emplace_back(extent, extent > 1 ? axis.stride[role] : 0);
   const Side &side = box.sides[role];
   return memoryOperand(box, role, tile, Space::Global, std::move(modes),
@@ -102,10 +61,9 @@ Operand registerTile(const Mapping &mapping, int elementBits) {
   Leaves threads, values;
   for (const Part &part : mapping.parts)
     (part.level == Part::Level::Thread ? threads : values)
-        .push_back(
-            {part.extent,
-             part.step *
-                 sizeOf(llvm::ArrayRef(mapping.tile).take_front(part.axis))});
+        .push_back({part.extent,
+                    part.step * sizeOf(llvm::ArrayRef(mapping.tile.extents)
+                                           .take_front(part.axis))});
   Operand operand{Space::Register, elementBits};
   operand.shard.threadValue.layout = Layout::tuple(
       {coalesce(Layout::flat(threads)), coalesce(Layout::flat(values))});
@@ -127,6 +85,36 @@ void dropUnitModes(Transfer &copy) {
   }
 }
 
+/// The first and the last seam of the tile that `copy` stores.
+SeamEnds endsOf(const Transfer &copy, const Tile &tile) {
+  int axis = tile.seamAxis.value_or(0);
+  SeamEnds ends{axis, copy};
+  ends.head.shape[axis] = tile.seam;
+  for (Role role : kRoles) {
+    Layout &layout = ends.head.operand(role).layout.layout;
+    std::vector<Layout> modes = layout.modes();
+    modes[axis] = Layout(tile.seam, modes[axis].leaf().stride);
+    layout = Layout::tuple(std::move(modes));
+  }
+  ends.tail = ends.head;
+  for (Role role : kRoles) {
+    ComposedLayout &layout = ends.tail.operand(role).layout;
+    layout.offset +=
+        layout.layout.modes()[axis].leaf().stride.factor() * tile.paceOf(axis);
+  }
+  dropUnitModes(ends.head);
+  dropUnitModes(ends.tail);
+  return ends;
+}
+
+/// DRAM is faster by whole lines, but the rest of a line must be wanted.
+int prefetchBytesFor(const Box &box, const Target &target) {
+  const Side &side = box.sides.source;
+  bool isDense = side.bytesIn(side.runOf(box.extents, box.extents)) >=
+                 4 * target.lineBytes;
+  return isDense ? target.lineBytes.value : 0;
+}
+
 } // namespace
 
 PlannedCopy planner::planBulk(const Box &box, const Tiling &tiling,
@@ -135,10 +123,9 @@ PlannedCopy planner::planBulk(const Box &box, const Tiling &tiling,
   PlannedCopy plan{int(mapping.threads), {gridOf(box, mapping.tile)}};
   plan.stageAlignBytes = target.wavefrontBytes();
   auto add = [&](Operand from, Operand to) -> Transfer & {
-    Transfer copy{mapping.tile, std::move(from), std::move(to)};
+    Transfer copy{mapping.tile.extents, std::move(from), std::move(to)};
     copy.blockThreads = plan.threads;
     copy.via = Via::LoadStore;
-    dropUnitModes(copy);
     return plan.regions[0].copies.emplace_back(std::move(copy));
   };
   auto bySpans = [&](Role role, Transfer &copy) {
@@ -162,14 +149,21 @@ PlannedCopy planner::planBulk(const Box &box, const Tiling &tiling,
   add(registers, near.destination).converts = box.converts;
   if (tiling.stages.destination)
     bySpans(Role::Destination, add(near.destination, global.destination));
+  CopyRegion &region = plan.regions[0];
+  if (mapping.tile.seamAxis) {
+    region.ends = endsOf(region.copies.back(), mapping.tile);
+    region.copies.back().via = Via::Sectors;
+  }
+  llvm::for_each(region.copies, dropUnitModes);
+  plan.prefetchBytes = prefetchBytesFor(box, target);
   return plan;
 }
 
 llvm::Expected<CopyRegion> planner::planEdge(const Box &box, int threads,
                                              const Target &target) {
-  Shape tile = growTile(box, {1, threads}, target);
+  Tile tile = growTile(box, {1, threads}, target);
   CopyRegion region = gridOf(box, tile);
-  Transfer copy{tile, globalTile(box, Role::Source, tile),
+  Transfer copy{tile.extents, globalTile(box, Role::Source, tile),
                 globalTile(box, Role::Destination, tile), box.converts};
   copy.blockThreads = threads;
   dropUnitModes(copy);

@@ -17,7 +17,7 @@ using namespace tf::planner;
 namespace {
 
 /// These bound the time that planning takes.
-constexpr size_t kTilesTried = 8, kStagingsTried = 24;
+constexpr size_t kTilesTried = 40, kStagingsTried = 24;
 
 struct Choice {
   const Mapping *mapping;
@@ -29,7 +29,7 @@ struct Choice {
 
 class TileSearch {
 public:
-  TileSearch(const Box &box, const Shape &tile, const Target &target)
+  TileSearch(const Box &box, const Tile &tile, const Target &target)
       : box(box), target(target), tiles(double(box.tileCount(tile))),
         ofTile(tileTerms(box, tile, target)),
         mappings(listMappings(box, tile, target)) {}
@@ -45,7 +45,9 @@ public:
       }
       for (bool source : {false, true})
         for (bool destination : {false, true})
-          if ((!source || ideal.source) && (!destination || ideal.destination))
+          if ((!source || ideal.source) &&
+              (destination ? ideal.destination.has_value()
+                           : !mapping.tile.seamAxis))
             choices.push_back(
                 choose(mapping, {source, destination}, direct, ideal));
     }
@@ -69,7 +71,7 @@ public:
         target.sharedBytesWithoutOptIn)
       return std::nullopt;
     tiling.terms += blockTerms(box, tiling.mapping, bytes, target);
-    tiling.cost = tiles * tiling.terms.weigh();
+    tiling.cost = tiles * tiling.terms.weigh(box);
     return tiling;
   }
 
@@ -86,11 +88,11 @@ private:
         continue;
       }
       hoped += ideal[role].value_or(Terms());
-      bytes[role] = box.sides[role].bytesIn(sizeOf(mapping.tile));
+      bytes[role] = box.sides[role].bytesIn(mapping.tile.size());
     }
     hoped += choice.known;
     hoped += blockTerms(box, mapping, bytes, target);
-    choice.leastCost = tiles * hoped.weigh();
+    choice.leastCost = tiles * hoped.weigh(box);
     return choice;
   }
 
@@ -103,7 +105,7 @@ private:
 
 } // namespace
 
-std::vector<Tiling> planner::rankTilings(const Box &box, const Shape &tile,
+std::vector<Tiling> planner::rankTilings(const Box &box, const Tile &tile,
                                          size_t count, double ceiling,
                                          const Target &target) {
   for (Role role : kRoles)
@@ -139,12 +141,15 @@ std::vector<Tiling> planner::rankTilings(const Box &box, const Shape &tile,
 
 std::optional<Tiling> planner::findTiling(const Box &box,
                                           const Target &target) {
-  std::vector<std::pair<double, Shape>> tiles;
-  for (Shape &tile : listTiles(box, target))
+  std::vector<std::pair<double, Tile>> tiles;
+  for (Tile &tile : listTiles(box, target))
     tiles.emplace_back(double(box.tileCount(tile)) *
-                           tileTerms(box, tile, target).weigh(),
+                           tileTerms(box, tile, target).weigh(box),
                        std::move(tile));
-  llvm::sort(tiles);
+  llvm::sort(tiles, [](const auto &one, const auto &other) {
+    return std::tie(one.first, one.second.extents, one.second.seam) <
+           std::tie(other.first, other.second.extents, other.second.seam);
+  });
   std::optional<Tiling> best;
   for (auto [rank, entry] : llvm::enumerate(tiles)) {
     if (best && (rank >= kTilesTried || entry.first >= best->cost))

@@ -17,7 +17,7 @@ struct Tiling {
 
 /// Up to `count` tilings with this tile and a cost below `ceiling`, the
 /// cheapest first.
-std::vector<Tiling> rankTilings(const Box &box, const Shape &tile, size_t count,
+std::vector<Tiling> rankTilings(const Box &box, const Tile &tile, size_t count,
                                 double ceiling, const Target &target);
 
 /// Nothing if every tile would part the two halves of a byte.

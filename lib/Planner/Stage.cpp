@@ -21,8 +21,10 @@ public:
       for (auto [index, part] : llvm::enumerate(mapping.parts))
         if (part.axis == axis)
           order.push_back(int(index));
-    row = side.runOf(mapping.tile, box.extents);
-    rowsAreAligned = box.alignmentOf(role, mapping.tile, mapping.tile) >= span;
+    row = side.runOf(mapping.tile.extents, box.extents);
+    rowsAreAligned =
+        !(role == Role::Destination && mapping.tile.seamAxis) &&
+        box.alignmentOf(role, mapping.tile.extents, mapping.tile) >= span;
   }
 
   Stage search() {
@@ -81,7 +83,7 @@ private:
            stage.spanWavefronts <= idealWavefronts(span);
   }
   double scoreOf(const Stage &stage) const {
-    double size = double(stage.elements) / double(sizeOf(mapping.tile));
+    double size = double(stage.elements) / double(mapping.tile.size());
     return (stage.reorderWavefronts / double(mapping.vector[role]) +
             stage.spanWavefronts / double(span)) *
            (1 + kSizePenalty * size);
@@ -153,13 +155,14 @@ private:
 
 } // namespace
 
-int64_t planner::spanOf(const Box &box, Role role, const Shape &tile,
+int64_t planner::spanOf(const Box &box, Role role, const Tile &tile,
                         const Target &target) {
   const Side &side = box.sides[role];
   int64_t span =
       std::min(side.elementsIn(target.widestSharedBytes), side.baseAlignment);
-  return side.elementBits >= 8 && side.runOf(tile, box.extents) >= span ? span
-                                                                        : 0;
+  return side.elementBits >= 8 && side.runOf(tile.extents, box.extents) >= span
+             ? span
+             : 0;
 }
 
 Stage planner::layOutStage(const Box &box, Role role, const Mapping &mapping,

@@ -21,7 +21,7 @@ struct Stage {
 };
 
 /// The elements of a span; 0 if the tile's rows are too short to have one.
-int64_t spanOf(const Box &box, Role role, const Shape &tile,
+int64_t spanOf(const Box &box, Role role, const Tile &tile,
                const Target &target);
 
 /// The stage with the fewest wavefronts found. Requires a span.

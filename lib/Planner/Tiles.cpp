@@ -44,14 +44,15 @@ int64_t roundExtent(int64_t wanted, int64_t grain, int64_t whole) {
   return best;
 }
 
-/// For each axis, the multiple that keeps the tiles of both sides as aligned as
-/// their tensors allow, up to a sector.
-Shape grainsOf(const Box &box, const Target &target) {
+/// For each axis, the multiple that keeps the tiles of these sides as aligned
+/// as their tensors allow, up to a sector.
+Shape grainsOf(const Box &box, llvm::ArrayRef<Role> roles,
+               const Target &target) {
   Shape grains(box.extents.size(), 1);
-  for (Role role : kRoles) {
+  for (Role role : roles) {
     const Side &side = box.sides[role];
     int64_t run = side.runOf(box.extents, box.extents);
-    int64_t outside = box.alignmentOf(role, box.extents, box.extents) |
+    int64_t outside = box.alignmentOf(role, box.extents, {box.extents}) |
                       side.elementsIn(target.sectorBytes);
     for (auto [grain, stride, extent] :
          llvm::zip(grains, side.strides, box.extents)) {
@@ -80,30 +81,55 @@ Shape growWithGrains(const Box &box, ByRole<int64_t> wanted,
   return tile;
 }
 
-} // namespace
-
-Shape planner::growTile(const Box &box, ByRole<int64_t> wanted,
-                        const Target &target) {
-  return growWithGrains(box, wanted, grainsOf(box, target));
+/// Nothing if a seam would save no sector, or take over a third of the tile.
+std::optional<Tile> withSeam(const Box &box, const Shape &extents,
+                             const Shape &grains, const Target &target) {
+  const Side &side = box.sides.destination;
+  int64_t sector = side.elementsIn(target.sectorBytes);
+  int64_t run = side.runOf(extents, box.extents);
+  const int *axis = llvm::find_if(
+      side.order, [&](int each) { return extents[each] < box.extents[each]; });
+  Tile tile{extents};
+  if (axis == side.order.end() || side.strides[*axis] * extents[*axis] != run ||
+      (box.alignmentOf(Role::Destination, extents, tile) | run) % sector == 0)
+    return std::nullopt;
+  tile.seamAxis = *axis;
+  tile.seam = int64_t(llvm::alignTo(
+      llvm::divideCeil(sector, side.strides[*axis]), grains[*axis]));
+  if (3 * tile.seam > extents[*axis])
+    return std::nullopt;
+  return tile;
 }
 
-std::vector<Shape> planner::listTiles(const Box &box, const Target &target) {
+} // namespace
+
+Tile planner::growTile(const Box &box, ByRole<int64_t> wanted,
+                       const Target &target) {
+  return {growWithGrains(box, wanted, grainsOf(box, kRoles, target))};
+}
+
+std::vector<Tile> planner::listTiles(const Box &box, const Target &target) {
   int64_t most = std::min(box.sides.source.elementsIn(kMaxTileBytes),
                           box.sides.destination.elementsIn(kMaxTileBytes));
-  std::set<Shape> tiles;
-  // Alignment is given up only where no tile can keep it.
+  std::set<Shape> seen;
+  std::vector<Tile> tiles;
+  // Alignment can cost more than it saves, so each side also goes without.
   for (const Shape &grains :
-       {grainsOf(box, target), Shape(box.extents.size(), 1)}) {
+       {grainsOf(box, kRoles, target), grainsOf(box, Role::Source, target),
+        grainsOf(box, Role::Destination, target),
+        Shape(box.extents.size(), 1)}) {
     for (int64_t from = 2; from <= most; from *= 2) {
       for (int64_t to = 2; to <= most; to *= 2) {
-        Shape tile = growWithGrains(box, {from, to}, grains);
-        if (sizeOf(tile) > most)
+        Shape extents = growWithGrains(box, {from, to}, grains);
+        if (sizeOf(extents) > most)
           break;
-        tiles.insert(std::move(tile));
+        if (!seen.insert(extents).second)
+          continue;
+        tiles.push_back({extents});
+        if (std::optional<Tile> seamed = withSeam(box, extents, grains, target))
+          tiles.push_back(std::move(*seamed));
       }
     }
-    if (tiles.size() > 1)
-      break;
   }
-  return {tiles.begin(), tiles.end()};
+  return tiles;
 }

@@ -10,10 +10,11 @@ namespace tf::planner {
 /// The tile that takes about `wanted` elements along each side's fastest axes.
 /// It spans as many axes as that needs, keeps what alignment it can, and
 /// overlaps its neighbours little.
-Shape growTile(const Box &box, ByRole<int64_t> wanted, const Target &target);
+Tile growTile(const Box &box, ByRole<int64_t> wanted, const Target &target);
 
-/// Every distinct such tile that a block can hold.
-std::vector<Shape> listTiles(const Box &box, const Target &target);
+/// Every distinct such tile that a block can hold, and again with a seam if its
+/// rows would part sectors of the destination.
+std::vector<Tile> listTiles(const Box &box, const Target &target);
 
 } // namespace tf::planner
 

@@ -148,7 +148,7 @@ llvm::Expected<TransferResult> tf::analyzeTransfer(const Transfer &transfer,
                                                    AnalysisOptions options) {
   if (llvm::Error error = verifyTransfer(transfer, target))
     return error;
-  if (transfer.via == Via::Spans)
+  if (movesSpans(transfer.via))
     return analyzeSpans(transfer, target, options);
   if (!transfer.source.inMemory() && !transfer.destination.inMemory())
     return analyzeExchange(transfer, target);

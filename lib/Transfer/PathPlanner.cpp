@@ -21,6 +21,7 @@ llvm::Expected<ByRole<SidePlan>> cut(Runs &runs, Via via) {
   case Via::Tma:
     return makeError("TMA copies a whole tile at once, and takes no split");
   case Via::Spans:
+  case Via::Sectors:
     return makeError("a copy by spans has its own order, and takes no split");
   case Via::Auto:
   case Via::LoadStore:

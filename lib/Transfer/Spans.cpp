@@ -21,6 +21,8 @@ Error checkOperands(const Transfer &transfer, int widthBytes) {
   if (!joins(Space::Global, Space::Shared) &&
       !joins(Space::Shared, Space::Global))
     return makeError("spans move between global and shared memory only");
+  if (transfer.via == Via::Sectors && transfer.source.space != Space::Shared)
+    return makeError("a copy by sectors goes from shared to global memory");
   if (transfer.converts || transfer.source.elementBits < 8)
     return makeError("spans move whole bytes, and cannot convert them");
   if (transfer.split || !transfer.valid.empty())
@@ -71,13 +73,13 @@ void findRows(SpanPlan &plan, int64_t elementBytes) {
   }
 }
 
-void addSweeps(SpanPlan &plan, int elementBytes) {
-  int64_t spans = 0, edgeBytes = 0, width = plan.widthBytes;
-  for (int64_t shift = 0; shift < width; shift += plan.startStepBytes) {
-    int64_t head = -(plan.starts.offset[plan.global] + shift) & (width - 1);
-    int64_t whole = (plan.rowBytes - head) / width;
-    spans = std::max(spans, whole);
-    edgeBytes = std::max(edgeBytes, plan.rowBytes - whole * width);
+void addSweeps(SpanPlan &plan, int elementBytes, bool withEdges) {
+  int64_t spans = 0, edgeBytes = 0, grain = plan.grainBytes;
+  for (int64_t shift = 0; shift < grain; shift += plan.startStepBytes) {
+    int64_t head = -(plan.starts.offset[plan.global] + shift) & (grain - 1);
+    int64_t whole = (plan.rowBytes - head) / grain;
+    spans = std::max(spans, whole * grain / plan.widthBytes);
+    edgeBytes = std::max(edgeBytes, plan.rowBytes - whole * grain);
   }
   auto add = [&](bool ofEdges, int bytes, int64_t slots) {
     if (slots)
@@ -86,7 +88,8 @@ void addSweeps(SpanPlan &plan, int elementBytes) {
            llvm::divideCeilSigned(slots * plan.rows, plan.threads)});
   };
   add(false, plan.widthBytes, spans);
-  add(true, elementBytes, edgeBytes / elementBytes);
+  if (withEdges)
+    add(true, elementBytes, edgeBytes / elementBytes);
 }
 
 /// Counts every request of one execution.
@@ -157,7 +160,8 @@ void cover(Bound &bound, const Figures &figures) {
            &worst = (*bound.worst)[traffic]->total;
     for (int64_t Counts::*count :
          {&Counts::requests, &Counts::sectors, &Counts::fetchedSectors,
-          &Counts::wavefronts, &Counts::idealWavefronts}) {
+          &Counts::usefulBytes, &Counts::wavefronts,
+          &Counts::idealWavefronts}) {
       best.*count = std::min(best.*count, figures[traffic]->total.*count);
       worst.*count = std::max(worst.*count, figures[traffic]->total.*count);
     }
@@ -181,16 +185,19 @@ llvm::Expected<SpanPlan> tf::planSpans(const Transfer &transfer,
   if (Error error = axesOf(transfer, plan.global).moveInto(plan.starts))
     return error;
   int elementBytes = transfer.source.elementBits / 8;
+  bool bySectors = transfer.via == Via::Sectors;
+  plan.grainBytes = bySectors ? target.sectorBytes.value : plan.widthBytes;
   plan.startStepBytes = std::min<int64_t>(
-      plan.widthBytes, transfer.operand(plan.global).alignBytes);
+      plan.grainBytes, transfer.operand(plan.global).alignBytes);
   findRows(plan, elementBytes);
-  if (plan.rowBytes < plan.widthBytes)
-    return makeError("spans of {0} B need rows that are contiguous on both "
-                     "sides for as long, but they have {1} B",
-                     plan.widthBytes, plan.rowBytes);
+  if (int least = bySectors ? 2 * plan.grainBytes : plan.widthBytes;
+      plan.rowBytes < least)
+    return makeError("{0} need rows of {1} B that are contiguous on both "
+                     "sides, but they have {2} B",
+                     viaName(transfer.via), least, plan.rowBytes);
   if (Error error = checkAgreement(transfer, plan))
     return error;
-  addSweeps(plan, elementBytes);
+  addSweeps(plan, elementBytes, !bySectors);
   for (const SpanSweep &sweep : plan.sweeps)
     if (sweep.passes > kMaxPasses)
       return makeError("each thread would move {0} pieces, but at most {1} can "
@@ -226,6 +233,8 @@ llvm::Expected<TransferResult> tf::analyzeSpans(const Transfer &transfer,
     result.notes.push_back(llvm::formatv(
         "rows of {0} B move as aligned spans, and their ends by elements",
         plan->rowBytes));
+  if (transfer.via == Via::Sectors)
+    result.notes.emplace_back("only the whole sectors of each row are written");
   if (!options.causes)
     return result;
   for (Role role : kRoles) {

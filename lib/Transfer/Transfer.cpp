@@ -4,7 +4,6 @@
 
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
-#include "tf/Transfer/Axes.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <numeric>
@@ -15,8 +14,9 @@ using llvm::StringRef;
 
 namespace {
 
-constexpr StringRef kViaNames[] = {
-    "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma", "spans"};
+constexpr StringRef kViaNames[] = {"auto",        "ld-st",  "cp.async.ca",
+                                   "cp.async.cg", "matrix", "tma",
+                                   "spans",       "sectors"};
 
 Error verifyOperand(const Operand &operand, StringRef role,
                     const Shape &shape) {

@@ -163,6 +163,17 @@ TEST_F(PlannedKernels, CopyThinEdgesApart) {
   check("f32", 32, "(3,20001):(1,3)", "(3,20001):(20001,1)");
 }
 
+TEST_F(PlannedKernels, CopyOddRowsWithSeams) {
+  // Only a copy that streams through DRAM is sure to get them.
+  Transfer copy{{8191, 1100}};
+  for (auto [role, layout] : {std::pair(Role::Source, "(8191,1100):(1100,1)"),
+                              {Role::Destination, "(8191,1100):(1,8191)"}})
+    copy.operand(role) = {Space::Global, 32,
+                          llvm::cantFail(parseComposedLayout(layout)), 256};
+  ASSERT_TRUE(llvm::cantFail(planCopy(copy, defaultTarget())).regions[0].ends);
+  check({{"f32", copy.source}, {"f32", copy.destination}}, defaultTarget());
+}
+
 TEST_F(PlannedKernels, CopyNestedModes) {
   check("f32", 32, "((4,6),40):((1,160),4)", "((2,12),(5,8)):((480,40),(8,1))");
 }

@@ -52,7 +52,8 @@ def TF_CopyOp : TF_MemoryCopyOp<"copy", TF_MemoryTile, TF_MemoryTile> {
       `"matrix"` or `"tma"`. `"auto"` pins nothing. `"spans"` moves rows of any
       alignment between global and shared memory at full width; it takes no
       split, and promises that both sides of an element have the same address
-      modulo the width.
+      modulo the width. `"sectors"` is the same to global memory, but may leave
+      out the ends of a row that do not fill a sector.
     - `width` pins the bytes that a lane moves in one instruction.
     - `valid` gives the extents that exist in the global operands or, with none,
       in the first one in memory. Each is a number, `%index` or `%index * step`.

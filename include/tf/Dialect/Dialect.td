@@ -17,6 +17,9 @@ def TileFerry_Dialect : Dialect {
     A `memref` argument of a kernel may carry two attributes: `tf.align`, the
     alignment in bytes that its caller promises, and `tf.name`, its name in
     reports.
+
+    A copy from global memory may carry `tf.prefetch`, of 64, 128 or 256 bytes:
+    each plain load then asks L2 for the whole aligned block around it.
   }];
   let useDefaultTypePrinterParser = 1;
   let hasRegionArgAttrVerify = 1;
@@ -25,6 +28,7 @@ def TileFerry_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kAlignAttrName = "tf.align";
     static constexpr ::llvm::StringLiteral kNameAttrName = "tf.name";
     static constexpr ::llvm::StringLiteral kEfficiencyAttrName = "tf.efficiency";
+    static constexpr ::llvm::StringLiteral kPrefetchAttrName = "tf.prefetch";
     /// What a lowered kernel's launch needs.
     static constexpr ::llvm::StringLiteral kGridAttrName = "tf.grid";
     static constexpr ::llvm::StringLiteral kBlockAttrName = "tf.block";

@@ -41,7 +41,7 @@ struct CopyDescription {
   bool picksRows = false;
 
   bool hasOpenSplit() const {
-    return !split && via != "tma" && via != "spans" &&
+    return !split && via != "tma" && via != "spans" && via != "sectors" &&
            source.space != TileSpace::Register &&
            destination.space != TileSpace::Register;
   }

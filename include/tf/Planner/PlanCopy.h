@@ -18,16 +18,31 @@
 
 namespace tf {
 
-/// One digit of a block's number. It is worth min(digit * pace, last).
-struct GridDigit {
-  int64_t count, pace, last;
-  /// What each unit of its worth adds to a side's index. Where that is
-  /// negative, the worth counts down from `last` instead.
+/// Along one axis, tile n lies at the position min(n * pace, last).
+struct GridAxis {
+  int64_t tiles, pace, last;
+  /// What each position adds to a side's index. Where that is negative,
+  /// positions count down from `last` instead.
   ByRole<int64_t> weight;
+};
+
+/// One digit of a block's number. It adds itself times `scale` to the tile's
+/// number on an axis.
+struct GridDigit {
+  int axis;
+  int64_t count, scale;
+};
+
+/// What a copy by sectors leaves out at the two ends of an axis.
+struct SeamEnds {
+  int axis;
+  /// For the blocks of its first tile, and of its last.
+  Transfer head, tail;
 };
 
 /// A box of the tensors, and the consecutive blocks that copy it.
 struct CopyRegion {
+  llvm::SmallVector<GridAxis> axes;
   /// Fastest first.
   llvm::SmallVector<GridDigit> grid;
   /// A global tile's base lies its index times this many elements past its
@@ -36,8 +51,11 @@ struct CopyRegion {
   ByRole<int64_t> step;
   /// What each block does, in order.
   std::vector<Transfer> copies;
+  std::optional<SeamEnds> ends;
 
   int64_t blocks() const;
+  /// The copies and the ends, each with the number of blocks that run it.
+  llvm::SmallVector<std::pair<const Transfer *, int64_t>> listCopies() const;
 };
 
 struct PlannedCopy {
@@ -47,6 +65,8 @@ struct PlannedCopy {
   /// The size of each side's stage in shared memory, or 0.
   ByRole<int64_t> stageElements;
   int stageAlignBytes = 0;
+  /// The tf.prefetch of the loads from the source, or 0.
+  int prefetchBytes = 0;
 
   int64_t blocks() const;
 };

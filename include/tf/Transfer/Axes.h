@@ -19,9 +19,6 @@ struct CopyAxes {
   ByRole<int64_t> offset;
 };
 
-/// The part of verifyTransfer that holds for tensors of any size.
-llvm::Error verifyOperands(const Transfer &transfer);
-
 /// The loops, turned and ordered so that the strides of `leading` rise from 0.
 /// Fails on run-time entries, swizzles, and nested modes with no common leaves.
 llvm::Expected<CopyAxes> axesOf(const Transfer &transfer, Role leading);

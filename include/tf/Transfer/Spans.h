@@ -11,6 +11,10 @@
 // tail. Threads take slots in turn, row after row. No byte outside a row is
 // touched. The analysis and the lowering both get their addresses from slotOf.
 //
+// A store by sectors has only the spans of a row's whole sectors. A part of a
+// sector costs several whole ones to write, so tiles that overlap by a sector
+// can be faster than tiles that meet within one.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef TF_TRANSFER_SPANS_H
@@ -42,10 +46,12 @@ struct SpanSlot {
 struct SpanPlan {
   Role global;
   int threads, widthBytes;
+  /// What heads and tails fall short of: the width, or a sector.
+  int grainBytes;
   int64_t rowBytes, rows;
   /// Where rows start, in bytes.
   CopyAxes starts;
-  /// A power of two, at most the width, that divides the distance between any
+  /// A power of two, at most the grain, that divides the distance between any
   /// two starts that rows can have.
   int64_t startStepBytes;
   llvm::SmallVector<SpanSweep, 2> sweeps;
@@ -64,7 +70,7 @@ struct SpanPlan {
     if (first + threads > rows * perRow)
       slot.margins.push_back(Int(rows * perRow - first - 1) - thread);
     Role shared = otherRole(global);
-    Int start = base + Int(starts.offset[global] & (widthBytes - 1));
+    Int start = base + Int(starts.offset[global] & (grainBytes - 1));
     for (const CopyAxis &axis : starts.axes) {
       Int digit = &axis == &starts.axes.back() ? row : row % Int(axis.extent);
       row = row / Int(axis.extent);
@@ -72,7 +78,7 @@ struct SpanPlan {
           slot.offset[global] + widen(digit) * Int(axis.stride[global]);
       slot.offset[shared] =
           slot.offset[shared] + digit * Int(axis.stride[shared]);
-      start = start + digit * Int(axis.stride[global] & (widthBytes - 1));
+      start = start + digit * Int(axis.stride[global] & (grainBytes - 1));
     }
     place = placeInRow(sweep, place, start, slot.margins);
     for (Role role : kRoles)
@@ -84,10 +90,11 @@ private:
   template <typename Int>
   Int placeInRow(const SpanSweep &sweep, Int place, Int start,
                  llvm::SmallVectorImpl<Int> &margins) const {
-    Int low(widthBytes - 1), head = (Int(0) - start) & low;
+    Int low(grainBytes - 1), head = (Int(0) - start) & low;
     if (!sweep.ofEdges) {
-      if (startStepBytes < widthBytes)
-        margins.push_back(Int(rowBytes - widthBytes) - head - place);
+      if (startStepBytes < grainBytes)
+        margins.push_back(Int(rowBytes - grainBytes) - head -
+                          (place & Int(-grainBytes)));
       return head + place;
     }
     Int edges = head + ((start + Int(rowBytes)) & low);

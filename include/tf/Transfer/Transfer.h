@@ -26,10 +26,15 @@ enum class Via : uint8_t {
   AsyncBypassing,
   Matrix,
   Tma,
-  /// See Spans.h.
-  Spans
+  /// See Spans.h for these two.
+  Spans,
+  Sectors
 };
-/// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma" or "spans".
+inline bool movesSpans(Via via) {
+  return via == Via::Spans || via == Via::Sectors;
+}
+/// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma", "spans" or
+/// "sectors".
 llvm::StringRef viaName(Via via);
 llvm::Expected<Via> parseVia(llvm::StringRef name);
 
@@ -111,6 +116,9 @@ struct Transfer {
 /// then says what is still known: the pitch divides each row's distance from
 /// the start.
 llvm::Error pickRows(Transfer &transfer);
+
+/// The part of verifyTransfer that holds for tensors of any size.
+llvm::Error verifyOperands(const Transfer &transfer);
 
 /// Checks shapes, alignments, limits, and that the destination does not overlap
 /// itself. Whether a pinned instruction is legal is for the plan to say.
