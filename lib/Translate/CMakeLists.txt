@@ -1,1 +1,1 @@
-tf_add_library(TFTranslate MLIR USES TFTarget)
+tf_add_library(TFTranslate MLIR USES TFSupport TFTarget)

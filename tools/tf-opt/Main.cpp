@@ -1,6 +1,7 @@
 //===- Main.cpp - mlir-opt with TileFerry ---------------------------------===//
 
 #include "tf/Pipelines/Registration.h"
+#include "tf/Support/InputText.h"
 #include "tf/Support/OutputFile.h"
 #include "tf/Support/Version.h"
 #include "tf/Transforms/Passes.h"
@@ -8,33 +9,29 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
-#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
+namespace cl = llvm::cl;
 
 static LogicalResult fail(const Twine &message) {
   llvm::errs() << "tf-opt: error: " << message << '\n';
   return failure();
 }
 
-/// Unlike mlir-opt, this skips a byte order mark, and leaves the output file as
-/// it was unless all goes well.
+/// Unlike mlir-opt, this skips a byte order mark, limits nesting, and leaves
+/// the output file as it was unless all goes well.
 static LogicalResult run(StringRef inputPath, StringRef outputPath,
                          DialectRegistry &registry) {
   auto config = MlirOptMainConfig::createFromCLOptions();
   bool onlyLists = config.shouldShowDialects() || config.shouldListPasses();
-  std::string message;
   std::unique_ptr<llvm::MemoryBuffer> input =
-      onlyLists ? llvm::MemoryBuffer::getMemBuffer("")
-                : openInputFile(inputPath, &message);
-  if (!input)
-    return fail(message);
-  if (StringRef text = input->getBuffer(); text.consume_front("\xEF\xBB\xBF"))
-    input = llvm::MemoryBuffer::getMemBufferCopy(text,
-                                                 input->getBufferIdentifier());
+      llvm::MemoryBuffer::getMemBuffer("");
+  if (!onlyLists)
+    if (llvm::Error error = tf::readIRText(inputPath).moveInto(input))
+      return fail(llvm::toString(std::move(error)));
 
   if (outputPath == "-")
     return MlirOptMain(llvm::outs(), std::move(input), registry, config);
@@ -56,9 +53,16 @@ int main(int argc, char **argv) {
   registerAllExtensions(registry);
   registerAllPasses();
   tf::registerTileFerry(registry);
-  auto [inputPath, outputPath] = registerAndParseCLIOptions(
-      argc, argv, "TileFerry's analysis and compiler passes\n", registry);
-  if (succeeded(run(inputPath, outputPath, registry)))
+  cl::opt<std::string> inputPath(cl::Positional, cl::desc("[FILE]"),
+                                 cl::init("-"));
+  cl::opt<std::string> outputPath("o", cl::value_desc("FILE"), cl::init("-"),
+                                  cl::desc("Where to write"));
+  std::string overview = registerCLIOptions(
+      "TileFerry's analysis and compiler passes\n", registry);
+  bool parsed =
+      cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs());
+  if (succeeded(parsed ? run(inputPath, outputPath, registry)
+                       : fail("bad command line; see --help")))
     return int(tf::ExitCode::Success);
   tf::ExitCode gate = tf::gravestGateOutcome();
   return int(gate == tf::ExitCode::Success ? tf::ExitCode::BadInput : gate);

@@ -58,7 +58,11 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   tf::registerVersionFlag("tf-translate");
   cl::HideUnrelatedOptions(category);
-  cl::ParseCommandLineOptions(argc, argv, "Translates lowered IR to PTX\n");
+  if (!cl::ParseCommandLineOptions(argc, argv, "Translates lowered IR to PTX\n",
+                                   &llvm::errs())) {
+    llvm::errs() << "tf-translate: error: bad command line; see --help\n";
+    return 1;
+  }
 
   DialectRegistry registry;
   tf::registerTileFerry(registry);
