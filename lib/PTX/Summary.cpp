@@ -267,10 +267,11 @@ private:
       requests += {tally.accesses[op->access].uncostedRequests};
       bytes += {tally.accesses[op->access].bulkBytes};
     }
-    return formatv(
-        "{0} ({1}{2} requests{3})", line.category.uncosted,
-        doubtsAbout(line).empty() ? "" : "an estimated ", requests.requests,
-        bytes.requests ? formatv(", {0} B", bytes.requests).str() : "");
+    return formatv("{0} ({1}{2} request{3}{4})", line.category.uncosted,
+                   doubtsAbout(line).empty() ? "" : "an estimated ",
+                   requests.requests, requests.requests == 1 ? "" : "s",
+                   bytes.requests ? formatv(", {0} B", bytes.requests).str()
+                                  : "");
   }
 
   /// Nothing for a line that surely makes no request.

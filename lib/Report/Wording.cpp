@@ -55,6 +55,13 @@ std::string formatWidth(const Figures &figures) {
   return bytes ? std::to_string(bytes) + " B" : "";
 }
 
+/// An estimate with no figures stands for traffic that could not be counted,
+/// which must not read as none.
+bool isUncounted(const Efficiency &efficiency) {
+  return kindOf(efficiency) == Kind::Estimate &&
+         *leadingFigures(efficiency) == Figures();
+}
+
 std::string describeFigures(const Figures &figures, const Target &target) {
   std::string text = describeWidth(figures);
   for (Traffic traffic : kAllTraffic)
@@ -68,7 +75,9 @@ std::string describeFigures(const Figures &figures, const Target &target) {
 void addKindRemarks(std::vector<Remark> &remarks,
                     const Efficiency &efficiency) {
   if (const auto *estimate = std::get_if<Estimate>(&efficiency))
-    remarks.emplace_back("an estimate", estimate->reason);
+    remarks.emplace_back(isUncounted(efficiency) ? "not counted"
+                                                 : "an estimate",
+                         estimate->reason);
   if (const auto *uncosted = std::get_if<Uncosted>(&efficiency))
     remarks.emplace_back("not costed", uncosted->reason);
   const auto *bound = std::get_if<Bound>(&efficiency);
@@ -243,6 +252,8 @@ std::string report::describeCounts(Traffic traffic, const Counts &counts) {
 llvm::SmallVector<std::pair<StringRef, const Figures *>, 2>
 report::casesOf(const Efficiency &efficiency) {
   llvm::SmallVector<std::pair<StringRef, const Figures *>, 2> cases;
+  if (isUncounted(efficiency))
+    return cases;
   if (const Figures *leading = leadingFigures(efficiency))
     cases.emplace_back(kindWords(kindOf(efficiency)), leading);
   if (const Figures *worst = worstFigures(efficiency))
@@ -254,6 +265,8 @@ std::string report::describeEfficiency(const Efficiency &efficiency,
                                        const Target &target) {
   if (const auto *uncosted = std::get_if<Uncosted>(&efficiency))
     return "not costed: " + uncosted->reason;
+  if (isUncounted(efficiency))
+    return "not counted: " + std::get<Estimate>(efficiency).reason;
   std::string text;
   for (auto [kind, figures] : casesOf(efficiency))
     append(text, "; ", kind.str() + ": ", describeFigures(*figures, target));
@@ -374,7 +387,8 @@ SummaryRow report::summaryRow(const Result &result,
                               const RankedTransfer &ranked) {
   const TransferResult &transfer = result.transfers[ranked.index];
   const Efficiency &efficiency = transfer.efficiency;
-  const Figures *leading = leadingFigures(efficiency);
+  const Figures *leading =
+      isUncounted(efficiency) ? nullptr : leadingFigures(efficiency);
   const Figures *worst = worstFigures(efficiency);
   auto cell = [&](StringRef sign, auto format) {
     return markCell(efficiency, sign, leading ? format(*leading) : "",
