@@ -159,6 +159,10 @@ Expected<Result> explainFile(const Target *target,
                              const ReportOptions &options) {
   if (!inputFile.getNumOccurrences() && sys::Process::StandardInIsUserInput())
     return makeError("give --src and --dst, or a file; see --help");
+  if (StringRef(inputFile).ends_with_insensitive(".mlir"))
+    return makeError("'{0}' is IR, which is for tf-opt "
+                     "--analyze-transfer-efficiency=report=text",
+                     inputFile.getValue());
   if (looksLikePtxInput(inputFile))
     return explainPtx(inputFile, target, options.format != ReportFormat::None);
   Expected<Manifest> manifest = readManifestFile(inputFile, target);
