@@ -354,10 +354,14 @@ std::vector<Remark> report::remarksOf(const TransferResult &transfer,
     remarks.emplace_back("not pinned",
                          "the figures are for TileFerry's choice of "
                          "instruction and width; your compiler's may differ");
-  for (const Alternative &other : transfer.alternatives)
+  for (const Alternative &other : transfer.alternatives) {
+    std::string text = describeEfficiency(other.efficiency, target);
+    if (std::string verdict = describeVerdict(other.efficiency);
+        verdict != describeVerdict(transfer.efficiency))
+      append(text, "; ", "contiguous and conflict-free: ", verdict);
     remarks.emplace_back(
-        formatv("with {0} at {1} B", other.via, other.widthBytes),
-        describeEfficiency(other.efficiency, target));
+        formatv("with {0} at {1} B", other.via, other.widthBytes), text);
+  }
   addRepairRemarks(remarks, transfer.repairs, target);
   for (const std::string &note : transfer.notes)
     remarks.emplace_back("note", note);

@@ -108,6 +108,12 @@ Efficiency classify(const Transfer &transfer, const Target &target,
   return bound;
 }
 
+bool widthsDiffer(const Figures &figures) {
+  return llvm::any_of(figures.sides, [&](const auto &side) {
+    return side && side->widthBytes != figures.widthBytes();
+  });
+}
+
 /// What the user's own compiler might emit instead: each instruction at its
 /// widest, and plain accesses at every narrower width.
 std::vector<Alternative> findAlternatives(const Transfer &transfer,
@@ -126,17 +132,25 @@ std::vector<Alternative> findAlternatives(const Transfer &transfer,
       continue;
     Transfer other = transfer;
     other.via = via;
-    while (auto result = llvm::expectedToOptional(
-               analyzeTransfer(other, target, {.causes = false}))) {
-      const Figures &figures = *leadingFigures(result->efficiency);
-      int width = figures.widthBytes();
-      if (isNew(figures))
-        alternatives.push_back({viaName(via).str(), width, result->efficiency});
+    do {
+      // A width that alignment rules out leaves the narrower ones legal.
+      int width = other.widthBytes;
+      if (auto result = llvm::expectedToOptional(
+              analyzeTransfer(other, target, {.causes = false}))) {
+        const Figures &figures = *leadingFigures(result->efficiency);
+        width = figures.widthBytes();
+        // We widen each side on its own, where most compilers give both one.
+        if (!other.widthBytes && !transfer.converts && widthsDiffer(figures)) {
+          other.widthBytes = width;
+          continue;
+        }
+        if (isNew(figures))
+          alternatives.push_back(
+              {viaName(via).str(), width, result->efficiency});
+      }
       other.widthBytes = width / 2;
-      if (transfer.widthBytes || !other.widthBytes ||
-          (via != Via::LoadStore && transfer.via == Via::Auto))
-        break;
-    }
+    } while (!transfer.widthBytes && other.widthBytes &&
+             (via == Via::LoadStore || transfer.via != Via::Auto));
   }
   return alternatives;
 }
@@ -166,6 +180,12 @@ llvm::Expected<TransferResult> tf::analyzeTransfer(const Transfer &transfer,
   PlanFigures figures = figuresOf(plan, target, options.causes);
   result.instruction = plan.paths.front().instruction();
   result.samples = std::move(figures.samples);
+  if (int width = figures.best.widthBytes();
+      options.causes && found && width < found->bound.widthBytes())
+    result.notes.push_back(
+        llvm::formatv("part of the tile allows {0} B a lane, but TileFerry's "
+                      "split moves {1} B",
+                      found->bound.widthBytes(), width));
   result.efficiency =
       classify(transfer, target, std::move(figures), found ? &*found : nullptr);
 
