@@ -135,6 +135,8 @@ private:
       forEachAddress(request.access,
                      [&](int64_t &address) { address -= stretch.begin; });
     ByteSwizzle swizzle = searchSwizzle(target, fromStart, atomBytes);
+    if (swizzle.bases.empty())
+      return;
     int64_t size = stretch.end - stretch.begin, reach = 0;
     for (int64_t offset = 0; offset < size; offset += atomBytes)
       reach = std::max(reach, swizzle(offset) + atomBytes);

@@ -5,6 +5,7 @@
 #include "tf/Layout/Algebra.h"
 #include "tf/Layout/BitSpan.h"
 #include "tf/Model/Request.h"
+#include "tf/Transfer/AssignSplit.h"
 #include "tf/Transfer/Geometry.h"
 
 #include <bit>
@@ -188,6 +189,29 @@ std::vector<ShardLayout> tf::regroupFor(const Transfer &transfer, Role memory,
   return shards;
 }
 
+std::optional<ShardLayout> tf::splitBetween(const Operand &source,
+                                            const Operand &destination,
+                                            const Transfer &like,
+                                            const Target &target) {
+  int64_t threads = like.shard()->threads();
+  Transfer direct{like.shape, source, destination,
+                  source.elementBits != destination.elementBits};
+  direct.blockThreads = int(threads);
+  if (like.shard()->blocks() > 1)
+    return std::nullopt;
+  std::optional<ShardLayout> split =
+      llvm::expectedToOptional(assignSplit(direct, target));
+  if (!split || split->threads() == threads)
+    return split;
+  if (threads % split->threads() || !split->threadValue.swizzle.isIdentity())
+    return std::nullopt;
+  Layout &layout = split->threadValue.layout;
+  Leaves copies = layout.modes()[0].leaves();
+  copies.push_back({threads / split->threads(), 0});
+  layout = Layout::tuple({Layout::flat(copies), layout.modes()[1]});
+  return split;
+}
+
 std::optional<ShardLayout> tf::staggerFor(const Transfer &transfer, Role memory,
                                           int widthBytes,
                                           const Target &target) {
@@ -217,6 +241,10 @@ std::optional<ShardLayout> tf::staggerFor(const Transfer &transfer, Role memory,
     if (slotOf(deal->digits[lane]) &&
         reached.insert(bankOf(deal->digits[lane])))
       clashing.push_back(lane);
+  // Each bit doubles the selects, until shared memory is the cheaper route.
+  size_t affordable =
+      llvm::Log2_32(2 * std::min<int>(widthBytes, target.bankBytes));
+  clashing.truncate(std::min(clashing.size(), affordable));
   llvm::ArrayRef<size_t> left = clashing;
   for (size_t value = deal->threadsEnd;
        value < deal->valuesEnd && !left.empty(); ++value)
@@ -244,12 +272,12 @@ int tf::lanesExchanging(const Shape &shape, const ShardLayout &from,
     held.erase(llvm::unique(held), held.end());
     return held;
   };
-  for (int lanes = 1; lanes <= kWarpLanes; lanes *= 2) {
+  for (int lanes = 2; lanes < kWarpLanes; lanes *= 2) {
     bool agree = heldBy(from, 0, lanes) == heldBy(to, 0, lanes);
     for (int first = lanes; agree && first < kWarpLanes; first *= 2)
       agree = heldBy(from, first, lanes) == heldBy(to, first, lanes);
     if (agree)
       return lanes;
   }
-  return 0;
+  return kWarpLanes;
 }

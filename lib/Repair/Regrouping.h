@@ -18,13 +18,20 @@ namespace tf {
 std::vector<ShardLayout> regroupFor(const Transfer &transfer, Role memory,
                                     const Target &target);
 
+/// The best split between two memories, as a layout for all the threads that
+/// hold `like`'s registers.
+std::optional<ShardLayout> splitBetween(const Operand &source,
+                                        const Operand &destination,
+                                        const Transfer &like,
+                                        const Target &target);
+
 /// The shard in which each thread keeps its elements, but lanes that would meet
 /// in a bank at this width visit theirs in different orders.
 std::optional<ShardLayout> staggerFor(const Transfer &transfer, Role memory,
                                       int widthBytes, const Target &target);
 
-/// How many neighbouring lanes have between them the same elements under both;
-/// 0 if not even a warp has.
+/// How many neighbouring lanes have between them the same elements under both.
+/// Requires that a warp has.
 int lanesExchanging(const Shape &shape, const ShardLayout &from,
                     const ShardLayout &to);
 

@@ -2,10 +2,9 @@
 
 #include "tf/Repair/Repairs.h"
 
+#include "Weighing.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Model/Totals.h"
-#include "tf/Repair/Changes.h"
-#include "tf/Transfer/Analyze.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -44,32 +43,6 @@ decltype(Repair::flags) flagsFor(const Transfer &old, const Transfer &now,
   if (old.widthBytes != now.widthBytes)
     flags.emplace_back("width", std::to_string(after.widthBytes()));
   return flags;
-}
-
-void addFigures(Figures &sum, const Figures &term) {
-  for (auto [side, other] : llvm::zip(sum.sides, term.sides)) {
-    if (side && other) {
-      side->total += other->total;
-      side->widthBytes = std::min(side->widthBytes, other->widthBytes);
-    } else if (other) {
-      side = other;
-    }
-  }
-}
-
-void addExchange(Repair &repair, const TransferResult &exchange,
-                 bool comesFirst) {
-  const Figures &figures = *leadingFigures(exchange.efficiency);
-  if (auto *exact = std::get_if<Exact>(&repair.after))
-    addFigures(exact->achieved, figures);
-  if (auto *bound = std::get_if<Bound>(&repair.after)) {
-    addFigures(bound->best, figures);
-    if (bound->worst)
-      addFigures(*bound->worst, figures);
-  }
-  repair.instruction = comesFirst
-                           ? exchange.instruction + " + " + repair.instruction
-                           : repair.instruction + " + " + exchange.instruction;
 }
 
 class Collector {
@@ -152,27 +125,25 @@ private:
 
   /// Nothing if the change leaves this copy's figures as they are.
   std::optional<Repair> predict(const Change &change, size_t copy) const {
-    auto analyze = [&](const Transfer &transfer) {
-      return llvm::expectedToOptional(
-          analyzeTransfer(transfer, *program.target, {.causes = false}));
-    };
     const Transfer &transfer = change.copies.at(copy);
-    std::optional<TransferResult> after = analyze(transfer);
+    Repair repair = change.repair;
+    if (!change.exchange) {
+      std::optional<TransferResult> after =
+          analyzeQuickly(transfer, *program.target);
+      if (!after)
+        return std::nullopt;
+      repair.instruction = after->instruction;
+      repair.after = after->efficiency;
+    }
     const Efficiency &before = resultOf(copy).efficiency;
-    const Figures *figures =
-        after ? leadingFigures(after->efficiency) : nullptr;
+    const Figures *figures = leadingFigures(repair.after);
     if (!figures || !leadingFigures(before) ||
         (*figures == *leadingFigures(before) &&
-         *judgedFigures(after->efficiency) == *judgedFigures(before)))
+         *judgedFigures(repair.after) == *judgedFigures(before)))
       return std::nullopt;
-    Repair repair = change.repair;
-    repair.instruction = after->instruction;
-    repair.after = after->efficiency;
     if (!change.exchange || repair.kind == Repair::Kind::Order)
       repair.flags =
           flagsFor(program.copies[copy].transfer, transfer, *figures);
-    else if (std::optional<TransferResult> exchange = analyze(*change.exchange))
-      addExchange(repair, *exchange, transfer.destination.inMemory());
     return repair;
   }
 

@@ -1,12 +1,10 @@
-//===- Splits.cpp - Other splits, register layouts and routes -------------===//
+//===- Splits.cpp - Other splits, register layouts and pins ---------------===//
 
 #include "Regrouping.h"
 #include "Weighing.h"
 
 #include "tf/Layout/Notation.h"
-#include "tf/Transfer/Analyze.h"
 #include "tf/Transfer/AssignSplit.h"
-#include "tf/Transfer/Plan.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,44 +16,6 @@ namespace {
 
 /// A register layout's candidates come from this many loads, and stores.
 constexpr size_t kMaxLeadingCopies = 4;
-
-Role opposite(Role role) {
-  return role == Role::Source ? Role::Destination : Role::Source;
-}
-
-bool picksRows(const Transfer &transfer) {
-  return transfer.source.hasPickedRows || transfer.destination.hasPickedRows;
-}
-
-int64_t registersOf(const Operand &operand, const Shape &shape) {
-  return llvm::divideCeilSigned(
-      operand.shard.values(shape) * operand.elementBits, kMatrixRegisterBits);
-}
-
-/// The best split between two memories, as a layout for all the threads that
-/// hold `like`'s registers.
-std::optional<ShardLayout> splitBetween(const Operand &source,
-                                        const Operand &destination,
-                                        const Transfer &like,
-                                        const Target &target) {
-  int64_t threads = like.shard()->threads();
-  Transfer direct{like.shape, source, destination,
-                  source.elementBits != destination.elementBits};
-  direct.blockThreads = int(threads);
-  if (like.shard()->blocks() > 1)
-    return std::nullopt;
-  std::optional<ShardLayout> split =
-      llvm::expectedToOptional(assignSplit(direct, target));
-  if (!split || split->threads() == threads)
-    return split;
-  if (threads % split->threads() || !split->threadValue.swizzle.isIdentity())
-    return std::nullopt;
-  Layout &layout = split->threadValue.layout;
-  Leaves copies = layout.modes()[0].leaves();
-  copies.push_back({threads / split->threads(), 0});
-  layout = Layout::tuple({Layout::flat(copies), layout.modes()[1]});
-  return split;
-}
 
 /// Layouts for the registers that `uses` load and store, the plainest first.
 std::vector<ShardLayout> suitingLayouts(const CopyProgram &program,
@@ -88,106 +48,6 @@ std::vector<ShardLayout> suitingLayouts(const CopyProgram &program,
   llvm::for_each(neighbours, add);
   return shards;
 }
-
-std::optional<TransferResult> analyzeQuickly(const Transfer &transfer,
-                                             const Target &target) {
-  return llvm::expectedToOptional(
-      analyzeTransfer(transfer, target, {.causes = false}));
-}
-
-/// Finds exchanges that let a load or a store use another register layout.
-class Rerouter {
-public:
-  Rerouter(const CopyProgram &program, size_t copy)
-      : program(program), target(*program.target), copy(copy),
-        transfer(program.copies[copy].transfer),
-        memory(transfer.source.inMemory() ? Role::Source : Role::Destination),
-        registers(opposite(memory)) {}
-
-  std::vector<Change> run() {
-    Contest route(program, copy), order = route;
-    if (route.isClean())
-      return {};
-    if (transfer.operand(memory).space == Space::Shared)
-      for (int bytes = target.widestSharedBytes; bytes >= target.bankBytes;
-           bytes /= 2)
-        if (auto shard = staggerFor(transfer, memory, bytes, target))
-          order.offer(through(*shard));
-    for (const ShardLayout &shard : regroupFor(transfer, memory, target))
-      route.offer(through(shard));
-    const Operand &operand = transfer.operand(memory);
-    if (auto shard = splitBetween(operand, operand, transfer, target))
-      route.offer(through(*shard));
-
-    std::vector<Change> changes;
-    for (Contest *contest : {&order, &route})
-      if (std::optional<Change> change = contest->takeWinner();
-          change && (changes.empty() || change->saving > changes[0].saving) &&
-          describe(*change))
-        changes.insert(changes.begin(), std::move(*change));
-    return changes;
-  }
-
-private:
-  Change through(const ShardLayout &shard) const {
-    Change change;
-    Transfer &moved = change.copies[copy] = transfer;
-    moved.operand(registers).shard = shard;
-    Transfer &exchange = change.exchange.emplace(Transfer{transfer.shape});
-    exchange.blockThreads = transfer.blockThreads;
-    exchange.operand(registers) = transfer.operand(registers);
-    exchange.operand(memory) = moved.operand(registers);
-    return change;
-  }
-
-  bool describe(Change &change) const {
-    const Transfer &moved = change.copies[copy];
-    const ShardLayout &shard = moved.operand(registers).shard;
-    auto direct = analyzeQuickly(moved, target),
-         exchange = analyzeQuickly(*change.exchange, target);
-    if (!direct || !exchange)
-      return false;
-    Repair &repair = change.repair;
-    repair.kind = Repair::Kind::Route;
-    repair.sharedBytes = exchange->exchange->scratchBytes;
-    repair.barriers = exchange->exchange->barriers;
-    int width = leadingFigures(direct->efficiency)->widthBytes();
-    repair.registers = std::max<int64_t>(
-        registersOf(moved.operand(registers), moved.shape) -
-            registersOf(transfer.operand(registers), moved.shape),
-        repair.sharedBytes ? 0
-                           : llvm::divideCeil(width * 8, kMatrixRegisterBits));
-    std::string step;
-    if (repair.sharedBytes) {
-      step =
-          "stage the tile through shared memory with " + exchange->instruction;
-    } else if (exchange->exchange->shuffles) {
-      int lanes = lanesExchanging(moved.shape, *transfer.shard(), shard);
-      step = formatv("exchange values among each {0} lanes",
-                     lanes ? lanes : kWarpLanes);
-    } else {
-      repair.kind = Repair::Kind::Order;
-      repair.summary = "have the lanes visit their registers in different "
-                       "orders, picked by selects: " +
-                       toString(shard);
-      return true;
-    }
-    repair.summary = memory == Role::Source
-                         ? formatv("load {0} B as {1}, then {2}", width,
-                                   toString(shard), step)
-                               .str()
-                         : formatv("{0}, then store {1} B as {2}", step, width,
-                                   toString(shard))
-                               .str();
-    return true;
-  }
-
-  const CopyProgram &program;
-  const Target &target;
-  size_t copy;
-  const Transfer &transfer;
-  Role memory, registers;
-};
 
 } // namespace
 
@@ -241,14 +101,6 @@ std::optional<Change> tf::changeSplit(const CopyProgram &program, size_t copy) {
     contest.offer(std::move(change));
   }
   return contest.takeWinner();
-}
-
-std::vector<Change> tf::changeRoute(const CopyProgram &program, size_t copy) {
-  const Transfer &transfer = program.copies[copy].transfer;
-  if (transfer.source.inMemory() == transfer.destination.inMemory() ||
-      picksRows(transfer))
-    return {};
-  return Rerouter(program, copy).run();
 }
 
 std::optional<Change> tf::changePins(const CopyProgram &program, size_t copy) {

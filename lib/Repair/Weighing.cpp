@@ -97,6 +97,12 @@ std::optional<Burden> tf::weigh(const Transfer &transfer,
                 (*best)[Traffic::AsyncSharedStore].has_value()};
 }
 
+std::optional<TransferResult> tf::analyzeQuickly(const Transfer &transfer,
+                                                 const Target &target) {
+  return llvm::expectedToOptional(
+      analyzeTransfer(transfer, target, {.causes = false}));
+}
+
 bool tf::fallsShort(const Efficiency &efficiency, const Target &target) {
   const Figures *figures = judgedFigures(efficiency);
   return figures && figures->widthBytes() &&

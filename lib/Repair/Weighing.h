@@ -28,10 +28,22 @@ struct Burden {
 /// if the copy is not legal.
 std::optional<Burden> weigh(const Transfer &transfer, const Target &target);
 
+/// The figures alone; nothing if the copy is not legal.
+std::optional<TransferResult> analyzeQuickly(const Transfer &transfer,
+                                             const Target &target);
+
+inline Role opposite(Role role) {
+  return role == Role::Source ? Role::Destination : Role::Source;
+}
+
+inline bool picksRows(const Transfer &transfer) {
+  return transfer.source.hasPickedRows || transfer.destination.hasPickedRows;
+}
+
 /// Whether the copy has a split, which any other over its threads may replace.
 inline bool canResplit(const Transfer &transfer) {
   return transfer.split && transfer.split->blocks() == 1 &&
-         !transfer.source.hasPickedRows && !transfer.destination.hasPickedRows;
+         !picksRows(transfer);
 }
 
 /// Keeps the best of some changes to the same copies.
@@ -41,6 +53,8 @@ public:
 
   /// Whether the copies waste nothing as they are.
   bool isClean() const { return !before || !before->wastedBytes; }
+  /// Whether they would after the best change so far.
+  bool isSolved() const { return least && !least->wastedBytes; }
   /// Returns whether `change` is the best so far.
   bool offer(Change change);
   std::optional<Change> takeWinner() { return std::exchange(winner, {}); }

@@ -157,7 +157,7 @@ std::vector<Layout> tf::denseLayouts(const MemoryTile &present,
   auto digitsIn = [&](int bits) {
     return llvm::Log2_32(std::max(1, bits / present.elementBits));
   };
-  for (Wishes &wishes : all) {
+  for (Wishes wishes : all) {
     if (wishes.hasFixedOrder) {
       orders.add(wishes.values);
       continue;

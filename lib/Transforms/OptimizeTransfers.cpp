@@ -246,6 +246,13 @@ private:
                  (!isMemoryCopy(op) && !isa<ConvertLayoutOp>(op));
         }))
       return false;
+    // What the kernel keeps in dynamic shared memory is not known.
+    if (*bytesAfter > *bytesBefore && kernel
+                                          .walk([](gpu::DynamicSharedMemoryOp) {
+                                            return WalkResult::interrupt();
+                                          })
+                                          .wasInterrupted())
+      return false;
     std::optional<llvm::SetVector<Operation *>> barriers = barriersFor(change);
     if (!barriers)
       return false;

@@ -16,7 +16,7 @@
 namespace tf {
 
 struct Change {
-  /// Its kind, summary and price; the rest depends on the copy.
+  /// Its kind, summary and price; with an exchange, its figures too.
   Repair repair;
   /// What the copies become, by their index.
   std::map<size_t, Transfer> copies;
