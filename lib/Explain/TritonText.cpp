@@ -11,9 +11,10 @@ using namespace llvm;
 namespace tf {
 
 bool atTritonType(Parser parser) {
-  // CuTe's Python DSL prints tensor<ptr<...>.
+  // CuTe's Python DSL prints tensor<ptr<...> and Tensor<0xADDRESS@...>.
   if (parser.consume("tensor <"))
-    return !parser.peek("ptr") && !parser.peek("(");
+    return !parser.peek("ptr") && !parser.peek("(") &&
+           !parser.parseWord().starts_with_insensitive("0x");
   return parser.peek("#") || parser.peek("!");
 }
 
