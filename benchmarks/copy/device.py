@@ -75,7 +75,7 @@ class Tensors:
         """Whether `run` writes PyTorch's bytes, and leaves the guards alone."""
         self.guarded.fill_(POISON)
         run()
-        return torch.equal(self.guarded, self.expected)
+        return bool(torch.equal(self.guarded, self.expected))
 
 
 def time_us(
@@ -97,7 +97,7 @@ def time_us(
         mark.record()
     torch.cuda.synchronize()
     spans = map(torch.cuda.Event.elapsed_time, marks, marks[1:])
-    return statistics.median(spans) * 1000 / launches
+    return float(statistics.median(spans)) * 1000 / launches
 
 
 def memcpy_us(moved_bytes: int) -> float:
