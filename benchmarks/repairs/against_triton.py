@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import triton
-from triton.backends.compiler import GPUTarget
+import triton  # type: ignore[import-not-found]
+from triton.backends.compiler import GPUTarget  # type: ignore[import-not-found]
 
 LANE_BITS = 5
 
@@ -45,7 +45,7 @@ def random_pair(dice: random.Random) -> Pair:
     return Pair(dice.choice([8, 16, 32, 64]), size, thread_bits, [first, second])
 
 
-def explain(*arguments: str) -> dict[str, Any]:
+def explain(*arguments: str) -> Any:
     command = ["tf-explain", "--format=json", *arguments]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
@@ -76,7 +76,7 @@ def tritons(pair: Pair, folder: Path) -> int:
     pointer, size = f"!tt.ptr<i{pair.bits}>", pair.size
     lines = [f"#{name} = {encoding(each)}" for name, each in zip("ab", pair.layouts, strict=True)]
     lines += [
-        f'module attributes {{"ttg.num-warps" = {1 << pair.thread_bits - LANE_BITS} : i32, '
+        f'module attributes {{"ttg.num-warps" = {1 << pair.thread_bits - LANE_BITS} : i32,',
         '"ttg.num-ctas" = 1 : i32, "ttg.threads-per-warp" = 32 : i32, ttg.target = "cuda:90"} {',
         f"tt.func public @convert(%a: {pointer}, %b: {pointer}) {{",
     ]

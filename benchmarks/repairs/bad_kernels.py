@@ -158,8 +158,8 @@ def bad_kernel(seed: int, side_bytes: int | None) -> str:
         types.append(f"!{name} = {kernel.tile('global', layout)}")
         views += [
             f"%{argument}_tile = tf.global %{argument} : {buffer} -> {whole}",
-            f"%{name} = tf.window %{argument}_tile[%y, %x] [{rows}, {kernel.columns}] : {whole}"
-            f" -> !{name}",
+            f"%{name} = tf.window %{argument}_tile[%y, %x] [{rows}, {kernel.columns}]",
+            f"    : {whole} -> !{name}",
         ]
     return "\n".join(
         [

@@ -56,8 +56,8 @@ void addGroups(const Target &target, const SharedRequest &request,
 
 /// The wavefronts beyond one a group. It stops counting at `limit`.
 template <typename Map>
-double extraWavefronts(const Target &target, const Groups &groups, Map map,
-                       double limit = HUGE_VAL) {
+double extraWavefronts(const Target &target, const Groups &groups,
+                       const Map &map, double limit = HUGE_VAL) {
   double extra = 0;
   int64_t lineMask = target.wavefrontBytes() - 1;
   for (const auto &[group, times] : groups) {

@@ -23,7 +23,7 @@ std::string spell(ShardLayout shard, const ShardLayout &old,
 
 /// The flags of tf-explain that turn `old` into `now`.
 decltype(Repair::flags) flagsFor(const Transfer &old, const Transfer &now,
-                                 const Figures &after) {
+                                 const Efficiency &after) {
   decltype(Repair::flags) flags;
   for (Role role : kRoles) {
     const Operand &was = old.operand(role), &is = now.operand(role);
@@ -40,8 +40,15 @@ decltype(Repair::flags) flagsFor(const Transfer &old, const Transfer &now,
     flags.emplace_back("threads", spell(*now.split, *old.split, now.shape));
   if (old.via != now.via)
     flags.emplace_back("via", viaName(now.via));
-  if (old.widthBytes != now.widthBytes)
-    flags.emplace_back("width", std::to_string(after.widthBytes()));
+  if (old.widthBytes == now.widthBytes)
+    return flags;
+  // No pin can say a width that depends on the side, or on run-time values.
+  int width = leadingFigures(after)->widthBytes();
+  for (const Figures *figures : {leadingFigures(after), judgedFigures(after)})
+    for (const std::optional<SideFigures> &side : figures->sides)
+      if (side && side->widthBytes != width)
+        return {};
+  flags.emplace_back("width", std::to_string(width));
   return flags;
 }
 
@@ -143,7 +150,7 @@ private:
       return std::nullopt;
     if (!change.exchange || repair.kind == Repair::Kind::Order)
       repair.flags =
-          flagsFor(program.copies[copy].transfer, transfer, *figures);
+          flagsFor(program.copies[copy].transfer, transfer, repair.after);
     return repair;
   }
 

@@ -142,8 +142,9 @@ std::optional<Change> tf::changePins(const CopyProgram &program, size_t copy) {
       freed = named;
   }
   change->repair.summary =
-      formatv("use {0} at {1} B", after->instruction,
-              leadingFigures(after->efficiency)->widthBytes());
+      formatv("use {0} at {2}{1} B", after->instruction,
+              leadingFigures(after->efficiency)->widthBytes(),
+              worstFigures(after->efficiency) ? "up to " : "");
   if (freed.split != transfer.split)
     change->repair.summary += ", with the split " + toString(*freed.split);
   return change;

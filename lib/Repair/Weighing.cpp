@@ -15,6 +15,8 @@ namespace {
 // no price.
 constexpr double kLeastGain = 0.05;
 constexpr double kLeastGainByExchange = 0.2;
+/// What is lost above this is the odd sector at a tile's edge.
+constexpr Ratio kEnoughUtilization{99, 100};
 
 std::optional<Burden> weighExchange(const Transfer &transfer,
                                     const Target &target) {
@@ -106,7 +108,9 @@ std::optional<TransferResult> tf::analyzeQuickly(const Transfer &transfer,
 bool tf::fallsShort(const Efficiency &efficiency, const Target &target) {
   const Figures *figures = judgedFigures(efficiency);
   return figures && figures->widthBytes() &&
-         (figures->wastedBytes(target) ||
+         (figures->utilization(target).value_or(kEnoughUtilization) <
+              kEnoughUtilization ||
+          figures->conflictFactor() > Ratio{1, 1} ||
           figures->widthBytes() < target.widestSharedBytes);
 }
 

@@ -3,6 +3,7 @@
 #include "Wording.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace tf;
 using namespace tf::report;
@@ -39,7 +40,7 @@ void report::addRepairRemarks(std::vector<Remark> &remarks,
       remarks.emplace_back("  price", describePrice(repair));
     llvm::SmallVector<std::string, 2> flags;
     for (const auto &[flag, value] : repair.flags)
-      flags.push_back("--" + flag + "='" + value + "'");
+      flags.push_back(llvm::formatv("--{0}='{1}'", flag, value));
     if (!flags.empty())
       remarks.emplace_back("  paste", llvm::join(flags, " "));
   }

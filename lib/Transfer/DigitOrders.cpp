@@ -73,6 +73,7 @@ public:
     for (const Part &part : ordered)
       leaves[part.mode].push_back({part.extent, part.stride});
     std::vector<Layout> modes;
+    modes.reserve(leaves.size());
     for (const Leaves &mode : leaves)
       modes.push_back(coalesce(Layout::flat(mode)));
     Layout layout = modes.size() == 1 && modes[0].isLeaf()

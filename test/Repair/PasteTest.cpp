@@ -50,8 +50,9 @@ CopyText randomCopy(unsigned seed) {
 }
 
 TransferResult explain(const CopyText &text, bool withRepairs) {
-  Copy copy = llvm::cantFail(readCopy(text));
-  Result result = llvm::cantFail(explainCopies(copy, defaultTarget()));
+  llvm::ExitOnError check(text.src + " to " + text.dst + ": error: ");
+  Copy copy = check(readCopy(text));
+  Result result = check(explainCopies(copy, defaultTarget()));
   if (withRepairs)
     addRepairs(copy, result);
   return result.transfers.front();
@@ -65,7 +66,7 @@ TEST(Repairs, GiveTheirPredictedFiguresOncePasted) {
       {"via", &CopyText::via},
       {"width", &CopyText::width}};
   std::set<Repair::Kind> kinds;
-  for (unsigned seed = 0; seed < 150; ++seed) {
+  for (unsigned seed = 0; seed < 400; ++seed) {
     CopyText text = randomCopy(seed);
     for (const Repair &repair : explain(text, true).repairs) {
       SCOPED_TRACE(llvm::formatv("seed {0}: {1}", seed, repair.summary).str());

@@ -125,7 +125,9 @@ TEST(SwizzleSearch, ClearsAnyTwoSubspaces) {
     std::vector<SharedRequest> requests(2, {{4, ~LaneMask{0}}});
     for (SharedRequest &request : requests) {
       for (int bit = 1; bit < kWarpLanes; bit *= 2) {
-        auto basis = int64_t(dice() & dice() & 0x3ffc);
+        // Sparse, so that the lanes conflict at first.
+        auto basis = int64_t(dice() & 0x3ffc);
+        basis &= int64_t(dice());
         for (int lane = 0; lane < bit; ++lane)
           request.access.address[bit + lane] =
               request.access.address[lane] ^ basis;
