@@ -4,12 +4,14 @@
 
 #include "Elements.h"
 #include "Patterns.h"
+#include "Preconditions.h"
 #include "Tma.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Dialect.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/Transforms/StructuralTypeConversions.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -51,7 +53,8 @@ struct ConvertTilesToNVVM
     if (root.walk([&](gpu::GPUModuleOp module) {
               return WalkResult(settleTarget(module, target));
             })
-            .wasInterrupted())
+            .wasInterrupted() ||
+        failed(checkLoweringPreconditions(root)))
       return signalPassFailure();
 
     TmaLowering tma;
@@ -74,6 +77,8 @@ struct ConvertTilesToNVVM
     populateTmaPatterns(converter, patterns, tma);
     scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
                                                          legal);
+    cf::populateCFStructuralTypeConversionsAndLegality(converter, patterns,
+                                                       legal);
     populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,
                                                                    converter);
     populateCallOpTypeConversionPattern(patterns, converter);

@@ -7,6 +7,7 @@
 #include "tf/Dialect/Dialect.h"
 #include "tf/Support/Error.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -142,6 +143,26 @@ struct LowerView : OpInterfaceConversionPattern<TileViewOpInterface> {
   }
 };
 
+/// Canonicalization makes one of an scf.if that only picks a tile.
+struct LowerSelect : OpConversionPattern<arith::SelectOp> {
+  using OpConversionPattern::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(arith::SelectOp op, OneToNOpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (!isa<TileType>(op.getType()))
+      return failure();
+    SmallVector<Value> parts;
+    for (auto [ifTrue, ifFalse] :
+         llvm::zip_equal(adaptor.getTrueValue(), adaptor.getFalseValue()))
+      parts.push_back(arith::SelectOp::create(rewriter, op.getLoc(),
+                                              adaptor.getCondition().front(),
+                                              ifTrue, ifFalse));
+    rewriter.replaceOpWithMultiple(op, {parts});
+    return success();
+  }
+};
+
 } // namespace
 
 llvm::Expected<Value> tf::emitWorkspace(Emitter &emitter, Operation *user,
@@ -164,6 +185,6 @@ llvm::Expected<Value> tf::emitWorkspace(Emitter &emitter, Operation *user,
 
 void tf::populateTilePatterns(const TypeConverter &converter,
                               RewritePatternSet &patterns) {
-  patterns.add<LowerGlobal, LowerAllocation, LowerView>(converter,
-                                                        patterns.getContext());
+  patterns.add<LowerGlobal, LowerAllocation, LowerView, LowerSelect>(
+      converter, patterns.getContext());
 }

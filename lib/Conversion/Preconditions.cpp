@@ -1,0 +1,89 @@
+//===- Preconditions.cpp - What the lowering needs of the IR around tiles -===//
+
+#include "Preconditions.h"
+
+#include "tf/Analysis/TransferOf.h"
+#include "tf/Dialect/Kernel.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+
+using namespace mlir;
+using namespace tf;
+
+namespace {
+
+/// The copies of `kernel`, and then those of the functions that it reaches.
+SmallVector<TransferOpInterface> copiesRunBy(Operation *kernel,
+                                             SymbolTableCollection &symbols) {
+  SmallVector<TransferOpInterface> copies;
+  llvm::SetVector<Operation *> functions;
+  functions.insert(kernel);
+  for (size_t next = 0; next < functions.size(); ++next)
+    functions[next]->walk([&](Operation *op) {
+      if (auto copy = dyn_cast<TransferOpInterface>(op))
+        copies.push_back(copy);
+      else if (auto call = dyn_cast<CallOpInterface>(op))
+        if (Operation *callee = call.resolveCallableInTable(&symbols))
+          functions.insert(callee);
+    });
+  return copies;
+}
+
+/// A copy that sees no block size is planned for the threads of its own layout.
+/// In any other block it would drop elements, or stray outside its tiles.
+LogicalResult checkThreads(gpu::GPUFuncOp kernel,
+                           SymbolTableCollection &symbols) {
+  std::optional<LaunchExtents> block = blockSizeOf(kernel);
+  int64_t threads = block ? block->count() : 0;
+  for (TransferOpInterface copy : copiesRunBy(kernel, symbols)) {
+    if (block && kernelOf(copy) == kernel)
+      continue;
+    // The copy's own pattern reports its other faults.
+    std::optional<Transfer> transfer =
+        llvm::expectedToOptional(transferOf(copy));
+    if (!transfer)
+      continue;
+    if (!threads)
+      threads = transfer->blockThreads;
+    if (threads != transfer->blockThreads)
+      return copy->emitOpError("is written for a block of ")
+             << transfer->blockThreads << " threads, but the kernel '"
+             << kernel.getName() << "' runs it with " << threads
+             << "; state the block with known_block_size, or with "
+                "gpu.known_block_size on a func.func";
+  }
+  return success();
+}
+
+bool isTile(Type type) { return isa<TileType>(type); }
+
+LogicalResult checkOp(Operation *op, SymbolTableCollection &symbols) {
+  if (auto function = dyn_cast<gpu::GPUFuncOp>(op)) {
+    if (llvm::any_of(function.getArgumentTypes(), isTile) ||
+        llvm::any_of(function.getResultTypes(), isTile))
+      return op->emitOpError("cannot take or return a tile; give a kernel a "
+                             "memref for tf.global, and make any other "
+                             "function a func.func");
+    return function.isKernel() ? checkThreads(function, symbols) : success();
+  }
+  // Only a kernel's launch is told how much shared memory to provide.
+  if (isa<AllocSharedOp>(op)) {
+    auto kernel = dyn_cast<gpu::GPUFuncOp>(op->getParentOp());
+    if (!kernel || !kernel.isKernel())
+      return op->emitOpError("must stand in a gpu.func kernel to be lowered; "
+                             "pass the tile to its function, or outline its "
+                             "launch");
+  }
+  return success();
+}
+
+} // namespace
+
+LogicalResult tf::checkLoweringPreconditions(Operation *root) {
+  SymbolTableCollection symbols;
+  return failure(root->walk([&](Operation *op) {
+                       return WalkResult(checkOp(op, symbols));
+                     })
+                     .wasInterrupted());
+}

@@ -1,0 +1,16 @@
+//===- Preconditions.h - What the lowering needs of the IR around tiles ---===//
+
+#ifndef TF_CONVERSION_PRECONDITIONS_H
+#define TF_CONVERSION_PRECONDITIONS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace tf {
+
+/// Reports the first op under `root` that verifies and can be analyzed, but
+/// would not run as written where it stands.
+mlir::LogicalResult checkLoweringPreconditions(mlir::Operation *root);
+
+} // namespace tf
+
+#endif // TF_CONVERSION_PRECONDITIONS_H
