@@ -102,6 +102,16 @@ void insertExchange(Operation *op, const ShardLayout &shard) {
   loaded.setType(withShard(loaded.getType(), shard));
 }
 
+bool movesMatrices(const Transfer &transfer, const Target &target) {
+  if (transfer.source.inMemory() == transfer.destination.inMemory())
+    return false;
+  std::optional<Plan> plan =
+      llvm::expectedToOptional(planTransfer(transfer, target));
+  return plan && llvm::any_of(plan->paths, [](const Path &path) {
+           return path.via() == Via::Matrix;
+         });
+}
+
 void setClauses(TransferOpInterface op, const Transfer &old,
                 const Transfer &now) {
   if (now.split != old.split)
@@ -217,15 +227,25 @@ private:
   std::optional<llvm::SetVector<Operation *>>
   barriersFor(const Change &change) const {
     llvm::SetVector<Operation *> barriers, together;
+    // The copies of a buffer each get a split of their own.
+    bool inStep = !change.tile;
     for (const auto &[index, now] : change.copies) {
-      const ShardLayout *old = program.copies[index].transfer.shard();
-      if (old && *old != *now.shard() &&
-          change.repair.kind != Repair::Kind::Order)
+      const Transfer &old = program.copies[index].transfer;
+      if (!old.shard())
+        continue;
+      // In a matrix, lanes read and write for each other.
+      bool isMatrix = movesMatrices(now, target);
+      // And of the threads that hold one element, only the lowest stores it.
+      inStep &= !isMatrix &&
+                now.shard()->threads() * now.shard()->values(now.shape) <=
+                    sizeOf(now.shape);
+      if ((*old.shard() != *now.shard() &&
+           change.repair.kind != Repair::Kind::Order) ||
+          (isMatrix && !movesMatrices(old, target)))
         together.insert(found.ops[index]);
     }
-    // The copies of a buffer each get a split of their own.
     for (ArrayRef<Operation *> rest = together.getArrayRef(); !rest.empty();) {
-      size_t count = change.tile ? 1 : rest.size();
+      size_t count = inStep ? rest.size() : 1;
       auto needed = barriersForNewSplit({rest.begin(), rest.begin() + count});
       if (!needed)
         return std::nullopt;

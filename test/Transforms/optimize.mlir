@@ -8,6 +8,8 @@
 // Each thread holds a row.
 #rows = #tf.shard<(32,32):(1,32)>
 !rows = !tf.tile<32x32xf32, register, #rows>
+!fragment = !tf.tile<16x16xf16, register, #tf.shard<((4,8),(2,2,2)):((32,1),(16,8,128))>>
+!spaced = !tf.tile<16x16xf16, shared, #tf.layout<(16,16):(65,1)>, align = 1024>
 
 gpu.module @kernels {
   func.func private @unseen(!stage)
@@ -91,6 +93,21 @@ gpu.module @kernels {
     tf.async_commit
     tf.async_wait pending 0
     tf.copy %stage to %to split(#rows) : !stage, !matrix
+    gpu.return
+  }
+
+  // The new layout suits stmatrix, in which a lane stores what others hold.
+  // CHECK-LABEL: @places_a_barrier_for_a_matrix
+  // CHECK: tf.store
+  // CHECK-NEXT: gpu.barrier
+  // CHECK-NEXT: tf.load
+  gpu.func @places_a_barrier_for_a_matrix(%x: vector<8xf16>) kernel {
+    %stage = tf.alloc_shared : !spaced
+    %fragment = tf.from_vector %x : vector<8xf16> -> !fragment
+    tf.store %fragment to %stage : !fragment, !spaced
+    %again = tf.load %stage : !spaced -> !fragment
+    %y = tf.to_vector %again : !fragment -> vector<8xf16>
+    %first = vector.extract %y[0] : f16 from vector<8xf16>
     gpu.return
   }
 
