@@ -242,22 +242,27 @@ void Block::moveMatrices(Warp &warp, const Op &op, LaneMask lanes,
             "all 32 lanes must run a matrix access together, not only {0:x}",
             lanes));
 
-  // Lane 4r + c holds columns 2c and 2c + 1 of row r, or the transpose.
+  // Lane 4r + c holds columns 2c and 2c + 1 of row r, or the transpose. Its
+  // holder touches an element, whichever lane supplies the row's address.
+  int columnsTogether = access.transposes ? 1 : 2;
+  int bytes = 2 * columnsTogether;
   for (int supplier : EachLane{rows}) {
-    Place place = touch(op, Space::Shared, address[supplier], access.widthBytes,
-                        warp.threadOf(supplier), !loads);
     int matrix = supplier / 8, row = supplier % 8;
     Lanes &values =
         warp.registers
             .values[loads ? op.results[matrix] : op.sources[1 + matrix]];
-    for (int column = 0; place.data && column < 8; ++column) {
+    for (int column = 0; column < 8; column += columnsTogether) {
       auto [major, minor] =
           access.transposes ? std::pair(column, row) : std::pair(row, column);
+      int holder = 4 * major + minor / 2;
       uint8_t *held =
-          reinterpret_cast<uint8_t *>(&values[4 * major + minor / 2]) +
-          minor % 2 * 2;
-      uint8_t *stored = place.data + 2 * column;
-      std::memcpy(loads ? held : stored, loads ? stored : held, 2);
+          reinterpret_cast<uint8_t *>(&values[holder]) + minor % 2 * 2;
+      uint8_t *stored =
+          touch(op, Space::Shared, address[supplier] + 2 * uint64_t(column),
+                bytes, warp.threadOf(holder), !loads)
+              .data;
+      if (stored)
+        copyElement(loads ? held : stored, loads ? stored : held, bytes);
     }
   }
 }
