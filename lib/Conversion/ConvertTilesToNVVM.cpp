@@ -83,7 +83,8 @@ struct ConvertTilesToNVVM
                                                                    converter);
     populateCallOpTypeConversionPattern(patterns, converter);
     populateReturnOpTypeConversionPattern(patterns, converter);
-    if (failed(applyPartialConversion(root, legal, std::move(patterns))))
+    if (failed(applyPartialConversion(root, legal, std::move(patterns))) ||
+        failed(checkDynamicSharedMemory(root)))
       signalPassFailure();
   }
 };

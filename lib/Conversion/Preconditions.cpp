@@ -3,6 +3,7 @@
 #include "Preconditions.h"
 
 #include "tf/Analysis/TransferOf.h"
+#include "tf/Dialect/Dialect.h"
 #include "tf/Dialect/Kernel.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -13,21 +14,21 @@ using namespace tf;
 
 namespace {
 
-/// The copies of `kernel`, and then those of the functions that it reaches.
-SmallVector<TransferOpInterface> copiesRunBy(Operation *kernel,
-                                             SymbolTableCollection &symbols) {
-  SmallVector<TransferOpInterface> copies;
+/// Those of `kernel`, and then those of the functions that it reaches.
+template <typename OpT>
+SmallVector<OpT> opsRunBy(Operation *kernel, SymbolTableCollection &symbols) {
+  SmallVector<OpT> ops;
   llvm::SetVector<Operation *> functions;
   functions.insert(kernel);
   for (size_t next = 0; next < functions.size(); ++next)
     functions[next]->walk([&](Operation *op) {
-      if (auto copy = dyn_cast<TransferOpInterface>(op))
-        copies.push_back(copy);
+      if (auto found = dyn_cast<OpT>(op))
+        ops.push_back(found);
       else if (auto call = dyn_cast<CallOpInterface>(op))
         if (Operation *callee = call.resolveCallableInTable(&symbols))
           functions.insert(callee);
     });
-  return copies;
+  return ops;
 }
 
 /// A copy that sees no block size is planned for the threads of its own layout.
@@ -36,9 +37,15 @@ LogicalResult checkThreads(gpu::GPUFuncOp kernel,
                            SymbolTableCollection &symbols) {
   std::optional<LaunchExtents> block = blockSizeOf(kernel);
   int64_t threads = block ? block->count() : 0;
-  for (TransferOpInterface copy : copiesRunBy(kernel, symbols)) {
+  for (TransferOpInterface copy :
+       opsRunBy<TransferOpInterface>(kernel, symbols)) {
     if (block && kernelOf(copy) == kernel)
       continue;
+    if (std::optional<LaunchExtents> own = blockSizeOf(copy);
+        block && own && own->extents != block->extents)
+      return copy->emitOpError("stands in a function that states another block "
+                               "than the kernel '")
+             << kernel.getName() << "', which calls it";
     // The copy's own pattern reports its other faults.
     std::optional<Transfer> transfer =
         llvm::expectedToOptional(transferOf(copy));
@@ -86,4 +93,19 @@ LogicalResult tf::checkLoweringPreconditions(Operation *root) {
                        return WalkResult(checkOp(op, symbols));
                      })
                      .wasInterrupted());
+}
+
+LogicalResult tf::checkDynamicSharedMemory(Operation *root) {
+  SymbolTableCollection symbols;
+  auto check = [&](gpu::GPUFuncOp kernel) -> WalkResult {
+    if (!kernel->hasAttr(TileFerryDialect::kSharedBytesAttrName))
+      return success();
+    auto rivals = opsRunBy<gpu::DynamicSharedMemoryOp>(kernel, symbols);
+    if (rivals.empty())
+      return success();
+    return rivals.front().emitOpError(
+        "would overlap the kernel's shared tiles and scratch, which lie in "
+        "dynamic shared memory too; use a workgroup attribution");
+  };
+  return failure(root->walk(check).wasInterrupted());
 }

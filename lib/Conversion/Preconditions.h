@@ -11,6 +11,10 @@ namespace tf {
 /// would not run as written where it stands.
 mlir::LogicalResult checkLoweringPreconditions(mlir::Operation *root);
 
+/// Once tiles are lowered, reports a kernel whose own dynamic shared memory
+/// lies where the lowering has put something.
+mlir::LogicalResult checkDynamicSharedMemory(mlir::Operation *root);
+
 } // namespace tf
 
 #endif // TF_CONVERSION_PRECONDITIONS_H

@@ -17,6 +17,11 @@
 // RUN: cat %t/types.mlir %t/unstated-threads.mlir %{refused}=UNSTATED
 // RUN: cat %t/types.mlir %t/callee-allocates.mlir %{refused}=ALLOCATES
 // RUN: cat %t/types.mlir %t/tile-argument.mlir %{refused}=ARGUMENT
+// RUN: cat %t/types.mlir %t/callee-threads.mlir \
+// RUN:   | sed 's/tile: !array) {/tile: !array) attributes {gpu.known_block_size = array<i32: 64, 1, 1>} {/; s/32, 1, 1/8, 8, 1/' %{refused}=SHAPE
+// RUN: cat %t/types.mlir %t/dynamic.mlir %{refused}=DYNAMIC
+// SHAPE: error: 'tf.copy' op stands in a function that states another block than the kernel 'caller'
+// DYNAMIC: error: 'gpu.dynamic_shared_memory' op would overlap the kernel's shared tiles
 // CALLEE: error: 'tf.copy' op is written for a block of 64 threads, but the kernel 'caller' runs it with 32
 // UNSTATED: error: 'tf.copy' op is written for a block of 32 threads, but the kernel 'unstated' runs it with 64
 // ALLOCATES: error: 'tf.alloc_shared' op must stand in a gpu.func kernel to be lowered
@@ -97,6 +102,15 @@ gpu.module @kernels {
 //--- tile-argument.mlir
 gpu.module @kernels {
   gpu.func @takes(%tile: !array) kernel {
+    gpu.return
+  }
+}
+
+//--- dynamic.mlir
+gpu.module @kernels {
+  gpu.func @both() kernel {
+    %stage = tf.alloc_shared : !tf.tile<128xi32, shared, #tf.layout<128:1>>
+    %bytes = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
     gpu.return
   }
 }
