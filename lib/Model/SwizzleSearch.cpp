@@ -9,6 +9,8 @@
 #include <bit>
 #include <map>
 
+#include <cmath>
+
 using namespace tf;
 
 namespace {

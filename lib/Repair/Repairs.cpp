@@ -23,7 +23,8 @@ std::string spell(ShardLayout shard, const ShardLayout &old,
 
 /// The flags of tf-explain that turn `old` into `now`.
 decltype(Repair::flags) flagsFor(const Transfer &old, const Transfer &now,
-                                 const Efficiency &after) {
+                                 const Efficiency &after,
+                                 const Target &target) {
   decltype(Repair::flags) flags;
   for (Role role : kRoles) {
     const Operand &was = old.operand(role), &is = now.operand(role);
@@ -43,12 +44,14 @@ decltype(Repair::flags) flagsFor(const Transfer &old, const Transfer &now,
   if (old.widthBytes == now.widthBytes)
     return flags;
   // No pin can say a width that depends on the side, or on run-time values.
-  int width = leadingFigures(after)->widthBytes();
-  for (const Figures *figures : {leadingFigures(after), judgedFigures(after)})
-    for (const std::optional<SideFigures> &side : figures->sides)
-      if (side && side->widthBytes != width)
-        return {};
-  flags.emplace_back("width", std::to_string(width));
+  Transfer pinned = now;
+  pinned.widthBytes = leadingFigures(after)->widthBytes();
+  std::optional<TransferResult> pasted = analyzeQuickly(pinned, target);
+  if (!pasted ||
+      *leadingFigures(pasted->efficiency) != *leadingFigures(after) ||
+      *judgedFigures(pasted->efficiency) != *judgedFigures(after))
+    return {};
+  flags.emplace_back("width", std::to_string(pinned.widthBytes));
   return flags;
 }
 
@@ -149,8 +152,8 @@ private:
          *judgedFigures(repair.after) == *judgedFigures(before)))
       return std::nullopt;
     if (!change.exchange || repair.kind == Repair::Kind::Order)
-      repair.flags =
-          flagsFor(program.copies[copy].transfer, transfer, repair.after);
+      repair.flags = flagsFor(program.copies[copy].transfer, transfer,
+                              repair.after, *program.target);
     return repair;
   }
 

@@ -176,6 +176,8 @@ llvm::Expected<TransferResult> tf::analyzeTransfer(const Transfer &transfer,
                               ? planTransfer(transfer, target).moveInto(own)
                               : searchSplits(transfer, target).moveInto(found))
     return error;
+  if (found)
+    tightenBound(*found, transfer, target);
   const Plan &plan = found ? found->plan : own;
   PlanFigures figures = figuresOf(plan, target, options.causes);
   result.instruction = plan.paths.front().instruction();

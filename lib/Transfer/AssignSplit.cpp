@@ -15,6 +15,23 @@ using namespace tf;
 
 namespace {
 
+/// The true bound of a large tile takes a walk over all of it, unless its
+/// layouts repeat. That costs more than trying every split.
+bool chasesDenseBound(const Transfer &transfer) {
+  constexpr int64_t kLargeTile = 1 << 13;
+  auto repeats = [&](Role role) {
+    const Operand &operand = transfer.operand(role);
+    return llvm::all_of(operand.layout.layout.leaves(), [&](const Leaf &leaf) {
+      int64_t stride = leaf.stride.factor();
+      return llvm::isPowerOf2_64(leaf.extent.factor()) &&
+             llvm::isPowerOf2_64(stride);
+    });
+  };
+  return transfer.valid.empty() &&
+         llvm::product_of(transfer.shape) > kLargeTile &&
+         !llvm::all_of(kRoles, repeats);
+}
+
 class Search {
 public:
   Search(const Transfer &transfer, const Target &target)
@@ -60,7 +77,9 @@ private:
   const Figures &boundFor(Via via) {
     auto [entry, isNew] = bounds.try_emplace(via);
     if (isNew)
-      entry->second = boundOverSplits(transfer, target, via);
+      entry->second =
+          (chasesDenseBound(transfer) ? denseBound
+                                      : boundOverSplits)(transfer, target, via);
     return entry->second;
   }
 
@@ -127,6 +146,15 @@ llvm::Expected<FoundSplit> tf::searchSplits(const Transfer &transfer,
     if (std::optional<Transfer> viewed = seenThrough(transfer, *view))
       search.explore(*viewed, view);
   return search.finish();
+}
+
+void tf::tightenBound(FoundSplit &found, const Transfer &transfer,
+                      const Target &target) {
+  if (!chasesDenseBound(transfer))
+    return;
+  const Path &widest = found.plan.paths.front();
+  found.bound = boundOverSplits(transfer, target, widest.via());
+  found.attainsBound = attains(countNominal(target, widest), found.bound);
 }
 
 llvm::Expected<ShardLayout> tf::assignSplit(const Transfer &transfer,

@@ -3,6 +3,7 @@
 #include "Footprint.h"
 
 #include "PlanFigures.h"
+#include "SortByKey.h"
 
 #include <bit>
 #include <numeric>
@@ -52,6 +53,7 @@ public:
       for (int64_t digit = 0; digit < part.extent; ++digit)
         table.push_back(offsetsAt(part, digit));
     }
+    spans.reserve(elements / run);
     visit(tables.size(), {});
     joinSpans();
     return std::move(spans);
@@ -84,11 +86,7 @@ private:
   }
 
   void joinSpans() {
-    auto byDestination = [](const Span &left, const Span &right) {
-      return left.start.destination < right.start.destination;
-    };
-    if (!llvm::is_sorted(spans, byDestination))
-      llvm::sort(spans, byDestination);
+    sortByKey(spans, [](const Span &span) { return span.start.destination; });
     size_t last = 0;
     for (const Span &next : llvm::drop_begin(spans)) {
       Span &joined = spans[last];
@@ -116,8 +114,7 @@ bool fillsUnits(llvm::ArrayRef<Span> spans, Role role, int64_t unit) {
   llvm::SmallVector<std::pair<int64_t, int64_t>, 64> ranges;
   for (const Span &span : spans)
     ranges.emplace_back(span.start[role], span.start[role] + span.length);
-  if (!llvm::is_sorted(ranges))
-    llvm::sort(ranges);
+  sortByKey(ranges, [](auto range) { return range.first; });
   int64_t edges = ranges.front().first | ranges.back().second;
   for (auto [low, high] : llvm::zip(ranges, llvm::drop_begin(ranges)))
     if (low.second != high.first)

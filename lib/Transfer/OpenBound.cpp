@@ -10,6 +10,7 @@
 #include "Count.h"
 #include "Footprint.h"
 #include "PathPlanner.h"
+#include "SortByKey.h"
 #include "tf/Model/Envelope.h"
 
 using namespace tf;
@@ -78,7 +79,14 @@ public:
           if (figures.bypassesL1)
             halves.push_back(vector);
         });
-    sortAndUnique(ranges);
+    sortByKey(ranges, [](ByteRange range) { return range.first; });
+    // Only a broadcast reads one place twice, and then it may do so once.
+    ranges.erase(llvm::unique(ranges,
+                              [](ByteRange one, ByteRange other) {
+                                return one.first == other.first &&
+                                       one.second >= other.second;
+                              }),
+                 ranges.end());
 
     int64_t vectors = &cut != &moved ? countUnits(ranges, figures.widthBytes)
                                      : std::ssize(ranges);
@@ -237,6 +245,23 @@ Figures tf::boundOverSplits(const Transfer &transfer, const Target &target,
     }
     if (unbeatable)
       break;
+  }
+  return bound;
+}
+
+Figures tf::denseBound(const Transfer &transfer, const Target &target,
+                       Via via) {
+  TileMaps maps(transfer);
+  Figures bound;
+  for (Role role : kRoles) {
+    SideBound side(transfer, target, via, maps, role);
+    const MemoryMap &map = *maps.memory[role];
+    int64_t bytes = distinctBytes(map, maps.shape);
+    Counts some = map.space == Space::Global
+                      ? Counts{.fetchedSectors = 1, .usefulBytes = bytes}
+                      : Counts{.wavefronts = 1};
+    bound[trafficOf(map.space, role, side.isAsync())] =
+        asIfDense(target, {.total = some}, bytes, side.widestBytes());
   }
   return bound;
 }

@@ -14,6 +14,10 @@ namespace tf {
 Figures boundOverSplits(const Transfer &transfer, const Target &target,
                         Via via);
 
+/// A weaker bound that needs no walk over the tile: no waste, at the widest
+/// access.
+Figures denseBound(const Transfer &transfer, const Target &target, Via via);
+
 /// Whether `figures` have the width, sectors and wavefronts of `bound`.
 bool attains(const Figures &figures, const Figures &bound);
 

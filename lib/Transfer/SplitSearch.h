@@ -10,7 +10,7 @@ namespace tf {
 struct FoundSplit {
   ShardLayout split;
   Plan plan;
-  /// Over all splits.
+  /// Over all splits; it may be loose until tightenBound.
   Figures bound;
   bool attainsBound = false;
 };
@@ -18,6 +18,9 @@ struct FoundSplit {
 /// Requires a verified copy between two memories.
 llvm::Expected<FoundSplit> searchSplits(const Transfer &transfer,
                                         const Target &target);
+
+void tightenBound(FoundSplit &found, const Transfer &transfer,
+                  const Target &target);
 
 } // namespace tf
 

@@ -9,6 +9,7 @@
 #include "Verdict.h"
 
 #include "Footprint.h"
+#include "SortByKey.h"
 
 #include <bit>
 #include <map>
@@ -92,6 +93,13 @@ public:
                                                           : Role::Destination),
         shared(global == Role::Source ? Role::Destination : Role::Source) {}
 
+  /// False if the tile's size alone leaves a sector partly filled.
+  bool canFillSectors() const {
+    const MemoryMap &map = *maps.memory[global];
+    return llvm::product_of(maps.shape) % map.elementsIn(target.sectorBytes) ==
+           0;
+  }
+
   /// The elements of one vector, at the narrower side's width in `figures`.
   int64_t vectorElements(const Figures &figures) const {
     int64_t elements = kMaxOffset;
@@ -119,8 +127,7 @@ public:
     int64_t groupSize = lanesPerWavefront(target, vectorBytes) / perSector;
     if (!whole || !groupSize)
       return false;
-    if (!llvm::is_sorted(vectors))
-      llvm::sort(vectors);
+    sortByKey(vectors, [](auto vector) { return vector.first; });
     if (std::ranges::adjacent_find(vectors, {}, [](auto vector) {
           return vector.first;
         }) != vectors.end())
@@ -194,6 +201,10 @@ void tf::addVerdicts(const Transfer &transfer, const Target &target,
     return;
   TileMaps maps(transfer);
   Judge judge(target, maps);
+  if (!judge.canFillSectors()) {
+    best.contiguousAndConflictFree = worst.contiguousAndConflictFree = false;
+    return;
+  }
   TileBindings bindings = TileBindings::of(target, maps);
   int64_t bestElements = judge.vectorElements(best),
           worstElements = judge.vectorElements(worst);
