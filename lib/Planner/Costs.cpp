@@ -16,31 +16,31 @@ struct Weight {
   double streaming, cached;
 };
 
-/// Fitted to the times of many tilings of many shapes on an H100.
+/// Fitted to the times of many tilings of many shapes on Hopper GPUs.
 constexpr std::array<Weight, size_t(Term::Count)> kWeights = {{
-    {0.07, 0.12},    // SourceSectors
-    {0.07, 0.71},    // DestinationSectors
-    {0.07, 0.33},    // SourceRuns
-    {0.07, 0.06},    // DestinationRuns
-    {1.6, 0.33},     // PartedSectors
-    {2.6, 23},       // Blocks
-    {0.045, 0.23},   // LoadLines
-    {0.125, 0.66},   // StoreLines
-    {0.012, 0.08},   // ScatteredLoads
-    {0.06, 0.08},    // ScatteredStores
-    {0.12, 0.29},    // PartialStores
-    {0.02, 0.22},    // Wavefronts
-    {0.014, 0.015},  // Instructions
-    {2.5, 16},       // Imbalance
-    {0.018, 0.05},   // Barriers
-    {0.05, 0.07},    // Starvation
-    {0.04, 0.21},    // Crowding
-    {0.0075, 0.027}, // ThreadSectors
-    {0.01, 0.4},     // Lumpiness
-    {0.16, 0},       // DirectLoads
-    {0.19, 0.5},     // DirectStores
-    {0.45, 0.05},    // ExcessRequests
-    {0.06, 0.24},    // ExcessPasses
+    {0.07, 0.127},    // SourceSectors
+    {0.07, 0.683},    // DestinationSectors
+    {0.16, 0.274},    // SourceRuns
+    {0.16, 0},        // DestinationRuns
+    {1.6, 0.3},       // PartedSectors
+    {2.6, 19.5},      // Blocks
+    {0.06, 0.136},    // LoadLines
+    {0.125, 0.597},   // StoreLines
+    {0.03, 0.02},     // ScatteredLoads
+    {0.08, 0},        // ScatteredStores
+    {0.12, 0.31},     // PartialStores
+    {0.02, 0.116},    // Wavefronts
+    {0.014, 0.005},   // Instructions
+    {2.5, 8.93},      // Imbalance
+    {0.018, 0.028},   // Barriers
+    {0.05, 0.051},    // Starvation
+    {0.03, 0.11},     // Crowding
+    {0.0075, 0.0107}, // ThreadSectors
+    {0.01, 0.437},    // Lumpiness
+    {0.16, 0.003},    // DirectLoads
+    {0.19, 0.2},      // DirectStores
+    {0.7, 0},         // ExcessRequests
+    {0.06, 0.16},     // ExcessPasses
 }};
 constexpr double kMaxCachedBytes = 32 << 20;
 
