@@ -27,6 +27,13 @@ runtime::KernelCache &cache() {
   return *kernels;
 }
 
+/// CuPy divides a negative stride in bytes as if it were unsigned. Going back
+/// to bytes undoes that, and changes no other stride.
+int64_t signedStride(int64_t stride, int64_t elementBytes) {
+  return elementBytes ? int64_t(uint64_t(stride) * elementBytes) / elementBytes
+                      : stride;
+}
+
 DeviceTensor readTensor(const dlpack::Tensor &tensor, const char *name) {
   if (tensor.deviceType != dlpack::kCuda &&
       tensor.deviceType != dlpack::kCudaManaged)
@@ -37,8 +44,10 @@ DeviceTensor readTensor(const dlpack::Tensor &tensor, const char *name) {
   result.axes.resize(tensor.rank);
   int64_t dense = 1;
   for (int axis = tensor.rank - 1; axis >= 0; dense *= tensor.shape[axis--])
-    result.axes[axis] = {tensor.shape[axis],
-                         tensor.strides ? tensor.strides[axis] : dense};
+    result.axes[axis] = {
+        tensor.shape[axis],
+        tensor.strides ? signedStride(tensor.strides[axis], tensor.type.bytes())
+                       : dense};
   return result;
 }
 

@@ -17,6 +17,7 @@ import numpy as np
 CUDA = 2
 CURRENT_STREAM = 77
 TENSOR_BYTES, DEVICE_OFFSET, VERSION_HEADER_BYTES = 48, 8, 32
+STRIDES_OFFSET = 32
 
 capsule_data = ctypes.PYFUNCTYPE(c_void_p, py_object, c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)

@@ -2,13 +2,13 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import c_void_p
+from ctypes import c_int64, c_void_p
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import tileferry
-from mock_cuda import CURRENT_STREAM, FastTensor, OldTensor, Tensor
+from mock_cuda import CURRENT_STREAM, STRIDES_OFFSET, FastTensor, OldTensor, Tensor
 from views import View, draw_shape
 
 
@@ -84,6 +84,19 @@ def test_runs_on_the_given_stream(driver, kind, stream):
     tileferry.copy(kind(blank(driver, 8)), src, stream=stream)
     assert driver.mockLastStream() == 9
     assert kind is FastTensor or src.ordered_stream == 9
+
+
+def test_reads_a_negative_stride_as_cupy_exports_it(driver):
+    class Unsigned(Tensor):
+        def __dlpack__(self, **options):
+            capsule = super().__dlpack__(**options)
+            strides = c_void_p.from_address(self.address + STRIDES_OFFSET).value
+            c_int64.from_address(strides).value = (2**64 + self.array.strides[0]) // 4
+            return capsule
+
+    dst, src = blank(driver, 50, 40)[::-1], numbers(driver, 50, 40)
+    tileferry.copy(Unsigned(dst), Tensor(src))
+    np.testing.assert_array_equal(dst, src)
 
 
 def test_tells_interleaved_views_from_overlapping_ones(driver):
