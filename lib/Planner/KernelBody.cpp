@@ -194,8 +194,6 @@ private:
     if (!region.ends)
       return;
     const auto &[axis, head, tail] = *region.ends;
-    // Not by position: ptxas 13.0 miscompiles a 16-bit min whose result is
-    // compared with its own bound.
     for (auto [copy, number] :
          {std::pair(&head, int64_t{0}), {&tail, region.axes[axis].tiles - 1}})
       writeEnd(*copy, apply("cmpi eq,", numbers[axis], constant(number)),

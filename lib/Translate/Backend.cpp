@@ -24,6 +24,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -80,6 +81,28 @@ std::string unpinAccesses(StringRef ptx) {
     if (!inlineAssembly &&
         (code.starts_with("ld.volatile.") || code.starts_with("st.volatile.")))
       result.erase(start + line.find(kWord), kWord.size());
+  }
+  return result;
+}
+
+/// From sm_90 on, ptxas 13.0 fuses a 16-bit min or max with a comparison of its
+/// result, and gets the predicate wrong. It does not do so at 32 bits. LLVM
+/// narrows index arithmetic late, so the widening is done on the PTX.
+std::string widenMinAndMax(StringRef ptx) {
+  static const Regex narrow(
+      "^\t(min|max)\\.([us])16[ \t]+([^,]+), ([^,]+), ([^,]+);$");
+  std::string result;
+  for (StringRef line : split(ptx.rtrim('\n'), '\n')) {
+    SmallVector<StringRef, 6> parts;
+    if (line.starts_with("\tm") && narrow.match(line, &parts))
+      result +=
+          formatv("\t{{ .reg .b16 h, k; .reg .b32 a, b; mov.b16 h, {3}; "
+                  "mov.b16 k, {4}; cvt.{1}32.{1}16 a, h; cvt.{1}32.{1}16 b, k; "
+                  "{0}.{1}32 a, a, b; cvt.u16.u32 {2}, a; }",
+                  parts[1], parts[2], parts[3], parts[4], parts[5]);
+    else
+      result += line;
+    result += '\n';
   }
   return result;
 }
@@ -178,5 +201,5 @@ Expected<std::string> tf::compileToPTX(std::unique_ptr<LLVMContext> context,
   if (!refusal.empty())
     return makeError("LLVM cannot compile this for {0}: {1}",
                      machine.getTargetCPU(), StringRef(refusal).trim());
-  return pinned ? unpinAccesses(ptx) : std::string(ptx);
+  return widenMinAndMax(pinned ? unpinAccesses(ptx) : std::string(ptx));
 }
