@@ -2,6 +2,7 @@
 
 #include "tf/Analysis/TransferSet.h"
 
+#include "Uniformity.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
@@ -83,7 +84,8 @@ TransferSet::collect(Operation *root, StringRef targetSpelling,
         set.all.push_back({op, target, group->second});
         return WalkResult::advance();
       });
-  if (walk.wasInterrupted())
+  if (walk.wasInterrupted() ||
+      (!targetOfKernel.empty() && failed(verifyUniformCopies(root))))
     return failure();
   return set;
 }

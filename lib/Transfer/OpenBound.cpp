@@ -61,9 +61,8 @@ public:
     std::vector<Span> halves;
     // Only a pinned cp.async makes the two sides share their vectors.
     bool joined = isAsync() && transfer.via != Via::Auto;
-    // A source size, or a mask on the other side, leaves vectors whole.
-    const Footprint &cut =
-        isAsync() || !transfer.isMasked(role) ? whole : moved;
+    // A source size leaves vectors whole.
+    const Footprint &cut = isAsync() ? whole : moved;
     cut.forEachVector(joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
                       map.elementsIn(widestBytes()), [&](const Span &vector) {
                         figures.widthBytes =
@@ -230,9 +229,7 @@ Figures tf::boundOverSplits(const Transfer &transfer, const Target &target,
               withoutOtherSwizzle(target, maps, role, side.widestBytes()))
         own.emplace(target, *seen, pair, valid);
       const auto &[whole, cropped] = own ? *own : common;
-      // What is not written need not be read.
-      bool masked = cropped && (transfer.isMasked(role) ||
-                                transfer.isMasked(Role::Destination));
+      bool masked = cropped && transfer.isMasked(role);
       SideFigures figures = side.of(whole, masked ? *cropped : whole);
       SideFigures dense = asIfDense(
           target, figures,

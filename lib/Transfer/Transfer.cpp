@@ -133,14 +133,12 @@ bool Transfer::hasRunTimeExtent() const {
 }
 
 bool Transfer::isMasked(Role role) const {
-  const Operand &other =
-      operand(role == Role::Source ? Role::Destination : Role::Source);
   if (valid.empty() || !operand(role).inMemory())
     return false;
-  if (operand(role).space == Space::Global)
-    return true;
-  return other.space != Space::Global &&
-         (role == Role::Source || !other.inMemory());
+  // What is not written is not read either; ptxas would skip such a load
+  // anyway.
+  return role == Role::Source || destination.space == Space::Global ||
+         !source.inMemory();
 }
 
 Error tf::pickRows(Transfer &transfer) {

@@ -49,3 +49,22 @@ func.func @too_large() {
   tf.copy %stage to %stage : !stage, !stage
   return
 }
+
+// -----
+
+!line = !tf.tile<256xf32, global, #tf.layout<256:1>, align = 256>
+!part = !tf.tile<64xf32, global, #tf.layout<64:1>, align = 256>
+gpu.module @kernels {
+  gpu.func @per_thread(%in: memref<256xf32> {tf.align = 256}) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %line = tf.global %in : memref<256xf32> -> !line
+    %thread = gpu.thread_id x
+    %c16 = arith.constant 16 : index
+    %index = arith.divui %thread, %c16 : index
+    // expected-error @below {{depends on the thread's id, but all threads of a block make a copy together}}
+    %from = tf.window %line[%index] [64] : !line
+    %stage = tf.alloc_shared : !tf.tile<64xf32, shared, #tf.layout<64:1>>
+    tf.copy %from to %stage : !part, !tf.tile<64xf32, shared, #tf.layout<64:1>>
+    gpu.return
+  }
+}

@@ -91,9 +91,9 @@ struct Transfer {
   /// The pinned width, or 0.
   int widthBytes = 0;
 
-  /// If not empty, only coordinates below these extents exist in the masked
-  /// operands: the global ones or, with none, the first one in memory. What is
-  /// not read arrives as the fill value, and what is not written is dropped.
+  /// If not empty, only coordinates below these extents are read from memory, and
+  /// only those are written to global memory or from registers. Elsewhere in a
+  /// destination the fill value arrives.
   llvm::SmallVector<Entry, 4> valid;
   /// The fill value is all zero bits, the only one that cp.async has.
   bool fillsWithZero = true;
