@@ -20,26 +20,6 @@ using namespace mlir;
 using namespace tf;
 using namespace tf::lanes;
 
-AccessedBuffers lanes::accessedBuffersOf(Operation *op) {
-  auto effects = dyn_cast<MemoryEffectOpInterface>(op);
-  if (!effects ||
-      llvm::none_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
-    return {};
-  SmallVector<MemoryEffects::EffectInstance, 4> all;
-  effects.getEffects(all);
-  AccessedBuffers buffers;
-  for (const MemoryEffects::EffectInstance &effect : all) {
-    Value buffer = effect.getValue();
-    if (!buffer || !isa<MemRefType>(buffer.getType()))
-      continue;
-    if (isa<MemoryEffects::Read>(effect.getEffect()))
-      buffers.read = buffer;
-    if (isa<MemoryEffects::Write>(effect.getEffect()))
-      buffers.written = buffer;
-  }
-  return buffers;
-}
-
 namespace {
 
 /// The most bytes that one op may move for one lane.

@@ -34,12 +34,6 @@ struct Access {
   bool infersAlignment = false;
 };
 
-/// The memrefs that `op` reads and writes, by its memory effects.
-struct AccessedBuffers {
-  mlir::Value read, written;
-};
-AccessedBuffers accessedBuffersOf(mlir::Operation *op);
-
 /// `common` has the target, the threads and the guards around `op`.
 Access accessOf(mlir::Operation *op, KernelValues &values, ExpressionPool &pool,
                 const AccessPart &common);

@@ -4,6 +4,7 @@
 
 #include "AccessResult.h"
 #include "tf/Analysis/Surroundings.h"
+#include "tf/Target/LaunchRules.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Threading.h"
@@ -19,6 +20,31 @@ namespace {
 struct Launch {
   std::optional<LaunchExtents> block, grid;
 };
+
+/// The memrefs that `op` reads and writes, by its memory effects.
+struct AccessedBuffers {
+  mlir::Value read, written;
+};
+
+AccessedBuffers accessedBuffersOf(Operation *op) {
+  auto effects = dyn_cast<MemoryEffectOpInterface>(op);
+  if (!effects ||
+      llvm::none_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
+    return {};
+  SmallVector<MemoryEffects::EffectInstance, 4> all;
+  effects.getEffects(all);
+  AccessedBuffers buffers;
+  for (const MemoryEffects::EffectInstance &effect : all) {
+    Value buffer = effect.getValue();
+    if (!buffer || !isa<MemRefType>(buffer.getType()))
+      continue;
+    if (isa<MemoryEffects::Read>(effect.getEffect()))
+      buffers.read = buffer;
+    if (isa<MemoryEffects::Write>(effect.getEffect()))
+      buffers.written = buffer;
+  }
+  return buffers;
+}
 
 using Words = SmallVector<int64_t, 24>;
 
@@ -129,13 +155,7 @@ private:
     if (!block)
       return "the block size is not known; state it, as in known_block_size = "
              "array<i32: 256, 1, 1>";
-    if (*llvm::min_element(block->extents) < 1 ||
-        block->count() > target.maxThreadsPerBlock)
-      return llvm::formatv(
-          "a block of {0:$[x]} threads cannot run on {1}",
-          llvm::make_range(block->extents.begin(), block->extents.end()),
-          target.name);
-    return "";
+    return llvm::toString(verifyBlockShape(block->extents, target));
   }
 
   Launch launchOf(Operation *kernel) {

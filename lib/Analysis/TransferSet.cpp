@@ -6,6 +6,7 @@
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
+#include "tf/Target/LaunchRules.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Threading.h"
@@ -36,6 +37,16 @@ static std::string groupKey(Operation *op, const CopyDescription &copy,
       .str();
 }
 
+static llvm::Error verifyLaunch(Operation *kernel, const Target &target) {
+  if (std::optional<LaunchExtents> block = blockSizeOf(kernel))
+    if (llvm::Error error = verifyBlockShape(block->extents, target))
+      return error;
+  if (std::optional<LaunchExtents> grid = gridSizeOf(kernel))
+    if (llvm::Error error = verifyGridShape(grid->extents))
+      return error;
+  return placeSharedMemory(kernel, target).takeError();
+}
+
 /// The target of `op`; null, and reported, if it or the kernel is bad.
 static const Target *checkedTarget(Operation *op, StringRef spelling) {
   llvm::Expected<const Target &> target = targetOf(op, spelling);
@@ -44,8 +55,7 @@ static const Target *checkedTarget(Operation *op, StringRef spelling) {
     return nullptr;
   }
   Operation *kernel = kernelOf(op);
-  if (kernel &&
-      failed(diagnose(kernel, placeSharedMemory(kernel, *target).takeError())))
+  if (kernel && failed(diagnose(kernel, verifyLaunch(kernel, *target))))
     return nullptr;
   return &*target;
 }

@@ -3,6 +3,7 @@
 #include "LaunchState.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Target/LaunchRules.h"
 
 using namespace tf;
 using namespace tf::ptx;
@@ -10,31 +11,20 @@ using namespace tf::ptx;
 /// A module's `.global` variables have contents up to here.
 constexpr int64_t kMaxModuleBytes = 64 << 20;
 
-/// The ranges of %nctaid, which PTX fixes for every target.
-constexpr Dim3 kLargestGrid{INT32_MAX, UINT16_MAX, UINT16_MAX};
-
-static bool fitsIn(Dim3 shape, Dim3 largest) {
-  return std::min({shape.x, shape.y, shape.z}) > 0 && shape.x <= largest.x &&
-         shape.y <= largest.y && shape.z <= largest.z;
-}
-
 static llvm::Error checkShape(const Function &kernel, const Target &target,
                               Dim3 grid, Dim3 block, Dim3 cluster) {
-  int threads = target.maxThreadsPerBlock;
-  if (!fitsIn(grid, kLargestGrid))
-    return makeError("grid {0} is not between (1,1,1) and {1}", grid.str(),
-                     kLargestGrid.str());
-  if (!fitsIn(block, {threads, threads, threads}) || block.count() > threads)
-    return makeError("block {0} must have from 1 to {1} threads", block.str(),
-                     threads);
+  if (llvm::Error error = verifyGridShape({grid.x, grid.y, grid.z}))
+    return error;
+  if (llvm::Error error = verifyBlockShape({block.x, block.y, block.z}, target))
+    return error;
   if (kernel.requiredBlock && block != *kernel.requiredBlock)
     return makeError("kernel '{0}' requires block {1} by its .reqntid, not {2}",
                      kernel.name, kernel.requiredBlock->str(), block.str());
   if (kernel.largestBlock && block.count() > kernel.largestBlock->count())
     return makeError("kernel '{0}' allows {1} threads by its .maxntid, not {2}",
                      kernel.name, kernel.largestBlock->count(), block.count());
-  if (!fitsIn(cluster, grid) || grid.x % cluster.x || grid.y % cluster.y ||
-      grid.z % cluster.z)
+  if (std::min({cluster.x, cluster.y, cluster.z}) < 1 || grid.x % cluster.x ||
+      grid.y % cluster.y || grid.z % cluster.z)
     return makeError("grid {0} is not a multiple of cluster {1}", grid.str(),
                      cluster.str());
   return llvm::Error::success();

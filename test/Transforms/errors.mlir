@@ -68,3 +68,28 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// -----
+
+!stage = !tf.tile<128xf32, shared, #tf.layout<128:1>>
+gpu.module @kernels {
+  // expected-error @below {{block (1,1,128) is not between (1,1,1) and (1024,1024,64)}}
+  gpu.func @deep_block() kernel attributes {known_block_size = array<i32: 1, 1, 128>} {
+    %stage = tf.alloc_shared : !stage
+    tf.copy %stage to %stage : !stage, !stage
+    gpu.return
+  }
+}
+
+// -----
+
+!stage = !tf.tile<128xf32, shared, #tf.layout<128:1>>
+gpu.module @kernels {
+  // expected-error @below {{grid (1,65536,1) is not between (1,1,1) and (2147483647,65535,65535)}}
+  gpu.func @tall_grid() kernel
+      attributes {known_block_size = array<i32: 128, 1, 1>, known_grid_size = array<i32: 1, 65536, 1>} {
+    %stage = tf.alloc_shared : !stage
+    tf.copy %stage to %stage : !stage, !stage
+    gpu.return
+  }
+}
