@@ -11,6 +11,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
 using namespace tf;
@@ -163,6 +164,24 @@ struct LowerSelect : OpConversionPattern<arith::SelectOp> {
   }
 };
 
+/// Such a tile starts a pipelined loop, or stands for a dead value.
+struct LowerPoison : OpConversionPattern<ub::PoisonOp> {
+  using OpConversionPattern::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(ub::PoisonOp op, OpAdaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    SmallVector<Type> types;
+    if (failed(getTypeConverter()->convertType(op.getType(), types)))
+      return failure();
+    auto parts = llvm::map_to_vector(types, [&](Type type) -> Value {
+      return LLVM::PoisonOp::create(rewriter, op.getLoc(), type);
+    });
+    rewriter.replaceOpWithMultiple(op, {parts});
+    return success();
+  }
+};
+
 } // namespace
 
 llvm::Expected<Value> tf::emitWorkspace(Emitter &emitter, Operation *user,
@@ -185,6 +204,7 @@ llvm::Expected<Value> tf::emitWorkspace(Emitter &emitter, Operation *user,
 
 void tf::populateTilePatterns(const TypeConverter &converter,
                               RewritePatternSet &patterns) {
-  patterns.add<LowerGlobal, LowerAllocation, LowerView, LowerSelect>(
-      converter, patterns.getContext());
+  patterns
+      .add<LowerGlobal, LowerAllocation, LowerView, LowerSelect, LowerPoison>(
+          converter, patterns.getContext());
 }

@@ -55,9 +55,10 @@ def TF_CopyOp : TF_MemoryCopyOp<"copy", TF_MemoryTile, TF_MemoryTile> {
       modulo the width. `"sectors"` is the same to global memory, but may leave
       out the ends of a row that do not fill a sector.
     - `width` pins the bytes that a lane moves in one instruction.
-    - `valid` gives the extents that exist in the global operands or, with none,
-      in the first one in memory. Each is a number, `%index` or `%index * step`.
-      What is not read arrives as zero, and what is not written is dropped.
+    - `valid` gives the extents that exist, each a number, `%index` or
+      `%index * step`. Beyond them, no memory is read. Nothing is written there
+      either, if the destination is global or the source is registers; otherwise
+      zeros arrive.
     - `fill` gives another value than zero, in the source's element type.
     - `rows` picks the rows of the first global operand: row r lies `index`
       strides from its start. The indices are a register tile of `i32` or `i64`
