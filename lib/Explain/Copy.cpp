@@ -2,9 +2,9 @@
 
 #include "tf/Explain/Copy.h"
 
+#include "Blocks.h"
 #include "Side.h"
 #include "Tile.h"
-#include "tf/Layout/Algebra.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"
@@ -244,61 +244,10 @@ private:
     return Error::success();
   }
 
-  /// Whether each repeat of the tiler gets a block of its own.
-  bool spreads(const ShardLayout &shard) const {
-    return source.operand.space == Space::Global &&
-           destination.operand.space == Space::Global &&
-           shard.threadValue.layout.rank() == 2 && !shard.tiler.empty() &&
-           !errorToBool(ShardLayout{shard.threadValue}.verify(shard.tiler)) &&
-           (!shard.view || shard.view->isStatic()) &&
-           shard.tiler.size() == shard.viewedShape(transfer.shape).size() &&
-           (options.wholeKernel ||
-            sizeOf({shard.threads(), shard.values(transfer.shape)}) >
-                kMaxBlockElements);
-  }
-
-  /// Sets a ragged edge aside, since a block mode cannot be masked.
-  Error cutToWholeTilers(const ShardLayout &shard) {
-    Shape extents = transfer.shape, covered;
-    // Valid extents that do not suit the tile are for verifyTransfer to report.
-    if (!transfer.valid.empty() && transfer.valid.size() != extents.size())
-      return Error::success();
-    for (auto [extent, valid] : zip(extents, transfer.valid))
-      if (std::exchange(extent, valid.factor()) < valid.factor())
-        return Error::success();
-    std::vector<Layout> modes;
-    for (auto [extent, step] : zip(extents, shard.tiler)) {
-      covered.push_back(extent > step ? extent / step * step : extent);
-      modes.emplace_back(covered.back(), 1);
-    }
-    if (covered == transfer.shape)
-      return Error::success();
-    copy.ragged = transfer;
-    copy.ragged->split = shard;
-    copy.ragged->valid.assign(extents.begin(), extents.end());
-    copy.ragged->blockThreads = int(shard.threads());
-    transfer.shape = covered;
-    transfer.valid.clear();
-    source.notes.push_back(formatv("the figures leave out the edge of the {0} "
-                                   "tensors that whole tilers do not cover",
-                                   shapeToString(extents)));
-    for (Role role : kRoles) {
-      Layout &layout = transfer.operand(role).layout.layout;
-      if (Error error = composeModes(layout, modes).moveInto(layout))
-        return error;
-    }
-    return Error::success();
-  }
-
   Error placeSplit() {
     Expected<ShardLayout> shard = split->fitTo(transfer.shape);
-    if (shard && spreads(*shard)) {
-      source.notes.emplace_back("each repeat of the tiler is one block's");
-      if (Error error =
-              shard->view ? Error::success() : cutToWholeTilers(*shard))
-        return error;
-      shard = spreadOverBlocks(*shard, transfer.shape);
-    }
+    if (shard && needsSeveralBlocks(transfer, *shard, options.wholeKernel))
+      shard = giveEachTilerABlock(copy, *shard, source.notes);
     if (!shard)
       return shard.takeError();
     if (Error error = shard->verify(transfer.shape))

@@ -1,26 +1,12 @@
-//===- Wording.h - The words and numbers that all views share -------------===//
+//===- Wording.h - The phrases that all views share -----------------------===//
 
 #ifndef TF_LIB_REPORT_WORDING_H
 #define TF_LIB_REPORT_WORDING_H
 
+#include "Format.h"
 #include "tf/Model/Totals.h"
 
 namespace tf::report {
-
-/// With thousands separators.
-std::string formatCount(int64_t count);
-/// "1 sector", "4,096 sectors".
-std::string formatCount(int64_t count, llvm::StringRef noun);
-/// At most two decimals, and a whole number only if it is one.
-std::string formatNumber(double value);
-/// Likewise, with one decimal.
-std::string formatPercent(double fraction);
-/// "file:14:7", with as much as is known.
-std::string formatLocation(const SourceLocation &location);
-/// With U+FFFD for each byte that is not UTF-8.
-std::string validUtf8(llvm::StringRef text);
-/// Valid UTF-8 on one line, with no control character.
-std::string printable(llvm::StringRef text);
 
 /// "global load".
 std::string trafficWords(Traffic traffic);

@@ -2,7 +2,7 @@
 
 #include "tf/Transfer/Tma.h"
 
-#include "tf/Layout/Notation.h"
+#include "TmaOperands.h"
 #include "tf/Support/Error.h"
 #include "tf/Target/TmaRules.h"
 
@@ -33,13 +33,6 @@ struct Part {
             stride * count, leaf,         scale * count};
   }
 };
-
-bool startsOnMultiple(const Operand &operand, int64_t bytes) {
-  const ComposedLayout &layout = operand.layout;
-  return powerOfTwoIn(layout.offset | layout.offsetDivisor) *
-             operand.elementBits >=
-         bytes * 8;
-}
 
 class TmaPlanner {
 public:
@@ -321,69 +314,12 @@ private:
   llvm::SmallVector<int, 4> masked;
 };
 
-std::string describe(const TmaPlan &plan) {
-  if (plan.dimensions.empty())
-    return llvm::formatv("one bulk copy of {0} B", plan.tileBytes);
-  Shape box;
-  for (const TmaDimension &dimension : llvm::reverse(plan.dimensions))
-    box.push_back(dimension.box);
-  std::string text = llvm::formatv(
-      "{0} box{1} of {2} elements, with {3} swizzle", plan.boxes.size(),
-      plan.boxes.size() > 1 ? "es" : "", shapeToString(box),
-      plan.swizzleBytes ? "the " + llvm::itostr(plan.swizzleBytes) + " B"
-                        : "no");
-  if (llvm::any_of(plan.dimensions, [](const TmaDimension &dimension) {
-        return !dimension.stride.isStatic();
-      }))
-    text += ", if the run-time strides are known at launch";
-  return text;
-}
-
-std::optional<Role> globalRoleOf(const Transfer &transfer) {
-  std::pair spaces(transfer.source.space, transfer.destination.space);
-  if (spaces == std::pair(Space::Global, Space::Shared))
-    return Role::Source;
-  if (spaces == std::pair(Space::Shared, Space::Global))
-    return Role::Destination;
-  return std::nullopt;
-}
-
 } // namespace
 
 std::string TmaPlan::instruction() const {
   return dimensions.empty() ? "cp.async.bulk"
                             : "cp.async.bulk.tensor." +
                                   llvm::utostr(dimensions.size() + 1) + "d";
-}
-
-Swizzle tf::swizzleOfMode(int mode, int elementBits) {
-  int chunk = llvm::Log2_32(tma::kChunkBytes * 8 / elementBits);
-  return llvm::cantFail(
-      Swizzle::fromParameters({mode, chunk, tma::kWidestSwizzleMode}));
-}
-
-llvm::Expected<int> tf::matchSwizzleMode(const Operand &shared,
-                                         int64_t startBytes) {
-  auto swizzleOf = [&](int mode) {
-    return swizzleOfMode(mode, shared.elementBits);
-  };
-  const Swizzle &swizzle = shared.layout.swizzle;
-  int mode = 0;
-  while (mode <= tma::kWidestSwizzleMode && swizzleOf(mode) != swizzle)
-    ++mode;
-  if (mode > tma::kWidestSwizzleMode)
-    return makeError("its swizzle is {0} on elements, but those of 32, 64 and "
-                     "128 B are {1}, {2} and {3}",
-                     toString(swizzle), toString(swizzleOf(1)),
-                     toString(swizzleOf(2)), toString(swizzleOf(3)));
-  int64_t periodBytes = swizzle.period() * shared.elementBits / 8;
-  if (shared.alignBytes < std::max(startBytes, periodBytes))
-    return makeError("it is aligned to {0} B, but needs {1} B{2}",
-                     shared.alignBytes, std::max(startBytes, periodBytes),
-                     periodBytes > startBytes ? ", its swizzle's period" : "");
-  if (!startsOnMultiple(shared, startBytes))
-    return makeError("it may start off a multiple of {0} B", startBytes);
-  return mode;
 }
 
 llvm::Expected<TmaPlan> tf::planTma(const Transfer &transfer,
@@ -416,29 +352,4 @@ llvm::Expected<TmaPlan> tf::planPinnedTma(const Transfer &transfer,
     return makeError(
         "TMA copies a whole tile at once, and takes no split or width");
   return plan;
-}
-
-llvm::Expected<TransferResult> tf::analyzePinnedTma(const Transfer &transfer,
-                                                    const Target &target) {
-  llvm::Expected<TmaPlan> plan = planPinnedTma(transfer, target);
-  if (!plan)
-    return plan.takeError();
-  TransferResult result;
-  result.instruction = plan->instruction();
-  result.efficiency = Uncosted{llvm::formatv(
-      "TMA moves the tile's {0} B with no lanes, so the counters of requests, "
-      "sectors and wavefronts do not see it",
-      plan->tileBytes)};
-  result.tma = {true, describe(*plan)};
-  return result;
-}
-
-std::optional<TmaVerdict> tf::judgeTma(const Transfer &transfer,
-                                       const Target &target) {
-  if (!globalRoleOf(transfer))
-    return std::nullopt;
-  llvm::Expected<TmaPlan> plan = planTma(transfer, target);
-  if (!plan)
-    return TmaVerdict{false, llvm::toString(plan.takeError())};
-  return TmaVerdict{true, describe(*plan)};
 }
