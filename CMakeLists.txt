@@ -27,7 +27,12 @@ list(APPEND CMAKE_MODULE_PATH
 # Installed tools need MLIR where it is, and nothing else, so they may be moved.
 set(CMAKE_INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_INSTALL_DOCDIR)
+  # Debian looks for a package's copyright file under its name.
+  set(CMAKE_INSTALL_DOCDIR share/doc/tileferry)
+endif()
 include(GNUInstallDirs)
+include(TileFerryNotices)
 include(TileFerryTargets)
 
 add_subdirectory(runtime)

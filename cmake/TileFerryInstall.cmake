@@ -36,7 +36,8 @@ install(DIRECTORY include/ runtime/include/ ${PROJECT_BINARY_DIR}/include/
         TYPE INCLUDE
         FILES_MATCHING PATTERN *.h PATTERN *.td PATTERN *.inc)
 install(DIRECTORY docs examples TYPE DOC PATTERN *.sh EXCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+tf_install_notices(${CMAKE_INSTALL_DOCDIR}/notices llvm-${LLVM_VERSION_MAJOR}-dev)
 
 install(EXPORT TileFerry NAMESPACE TileFerry:: FILE TileFerryExports.cmake
         DESTINATION ${package_directory})

@@ -23,6 +23,18 @@ if(SKBUILD)
   set_target_properties(tf-explain PROPERTIES INSTALL_RPATH "")
   install(TARGETS TFPython LIBRARY DESTINATION tileferry)
   install(TARGETS tf-explain RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+
+  set(notices ${SKBUILD_METADATA_DIR}/licenses/notices)
+  tf_install_notices(${notices} llvm-${LLVM_VERSION_MAJOR}-dev
+                     libmlir-${LLVM_VERSION_MAJOR}-dev libzstd-dev zlib1g-dev)
+  file(GLOB nanobind_license ${NB_DIR}/../nanobind-*.dist-info/licenses/LICENSE)
+  install(FILES ${nanobind_license} DESTINATION ${notices} RENAME nanobind.txt)
+  # nanobind brings robin-map, whose notice is the first comment of its header.
+  file(READ ${NB_DIR}/ext/robin_map/include/tsl/robin_map.h header)
+  string(FIND "${header}" "#" end)
+  string(SUBSTRING "${header}" 0 ${end} comment)
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/robin-map.txt "${comment}")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/robin-map.txt DESTINATION ${notices})
 else()
   # So that PYTHONPATH=build/python finds the whole package.
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}

@@ -1,9 +1,14 @@
-# Sourced by the scripts beside it: installing packages, and building in build/.
+# Sourced by the scripts beside it: installing packages, building and testing.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 # Lets ccache keep what is compiled against a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+
+# A script may change these before it builds.
+build_dir=build
+compile_flags="-O2 -DNDEBUG"
+link_flags=
 
 # install_packages NAME...: installs those of the Debian packages that are missing.
 install_packages() {
@@ -31,25 +36,34 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
-# Makes build/venv. Where that exists, CMake builds and tests the Python module too.
+install_toolchain() {
+  install_packages clang-22 lld-22 llvm-22-dev llvm-22-tools libmlir-22-dev mlir-22-tools \
+    libzstd-dev zlib1g-dev libgtest-dev libgmock-dev cmake ninja-build ccache python3 xz-utils
+}
+
+# Makes the build's venv. Where that exists, CMake builds and tests the Python module too.
 prepare_python() {
   install_packages python3-dev python3-venv binutils
-  [[ ! -x build/venv/bin/pytest ]] || return 0
-  /usr/bin/python3 -m venv build/venv
-  build/venv/bin/pip install --quiet --disable-pip-version-check \
+  [[ ! -x $build_dir/venv/bin/pytest ]] || return 0
+  /usr/bin/python3 -m venv "$build_dir/venv"
+  "$build_dir/venv/bin/pip" install --quiet --disable-pip-version-check \
     nanobind==3.1.0 numpy==2.4.6 pytest==9.2.0
 }
 
-# build [TARGET...]: with none, everything. A build/ that exists keeps its settings.
+# build [TARGET...]: with none, everything. A build that exists keeps its settings.
 build() {
-  install_packages clang-22 lld-22 llvm-22-dev llvm-22-tools libmlir-22-dev mlir-22-tools \
-    libzstd-dev zlib1g-dev libgtest-dev libgmock-dev cmake ninja-build ccache python3 xz-utils
-  if [[ ! -f build/build.ninja ]]; then
-    cmake -S . -B build -G Ninja \
+  install_toolchain
+  if [[ ! -f $build_dir/build.ninja ]]; then
+    cmake -S . -B "$build_dir" -G Ninja \
       -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
       -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-      -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" \
-      -DCMAKE_{EXE,MODULE,SHARED}_LINKER_FLAGS=-fuse-ld=lld-22
+      -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE="$compile_flags" \
+      -DCMAKE_{EXE,MODULE,SHARED}_LINKER_FLAGS="-fuse-ld=lld-22${link_flags:+ $link_flags}"
   fi
-  cmake --build build --parallel "$(nproc)" --target "${@:-all}"
+  cmake --build "$build_dir" --parallel "$(nproc)" --target "${@:-all}"
+}
+
+# run_tests [CTEST OPTION...]
+run_tests() {
+  ctest --test-dir "$build_dir" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
 }
