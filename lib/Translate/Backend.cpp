@@ -13,6 +13,7 @@
 #include "tf/Translate/PTX.h"
 
 #include "mlir/ExecutionEngine/OptUtils.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -201,5 +202,7 @@ Expected<std::string> tf::compileToPTX(std::unique_ptr<LLVMContext> context,
   if (!refusal.empty())
     return makeError("LLVM cannot compile this for {0}: {1}",
                      machine.getTargetCPU(), StringRef(refusal).trim());
+  // LLVM's comments quote file names, but ptxas and the driver take only ASCII.
+  std::ranges::replace_if(ptx, [](char c) { return !isASCII(c); }, '?');
   return widenMinAndMax(pinned ? unpinAccesses(ptx) : std::string(ptx));
 }

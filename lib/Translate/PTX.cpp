@@ -16,6 +16,7 @@
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
@@ -68,6 +69,13 @@ bool hasInstruction(const Target &target, Operation *op) {
   return !isa<NVVM::StMatrixOp>(op) || target.hasStoreMatrix;
 }
 
+/// LLVM renames only the symbols that are private to the module.
+bool isPTXIdentifier(StringRef name) {
+  static const llvm::Regex identifier(
+      "^([a-zA-Z]|[_$][a-zA-Z0-9_$])[a-zA-Z0-9_$]*$");
+  return identifier.match(name) && name != "WARP_SZ";
+}
+
 LogicalResult checkOps(gpu::GPUModuleOp module, const Target &target) {
   auto check = [&](Operation *op) -> WalkResult {
     if (!isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
@@ -79,6 +87,13 @@ LogicalResult checkOps(gpu::GPUModuleOp module, const Target &target) {
       return emitError(op->getLoc())
              << target.name << " has no instruction for '" << op->getName()
              << "'";
+    if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+        function && !function.isExternal() &&
+        function.getLinkage() == LLVM::Linkage::External &&
+        !isPTXIdentifier(function.getName()))
+      return emitError(op->getLoc())
+             << "PTX cannot name a function '" << function.getName()
+             << "'; start with a letter, and use only letters, digits and '_'";
     return WalkResult::advance();
   };
   return failure(
