@@ -1,1 +1,1 @@
-tf_add_library(TFExplain USES TFPlanner TFLayout TFModel TFRepair)
+tf_add_library(TFExplain USES TFPlanner TFLayout TFModel TFRepair TFSupport)

@@ -7,10 +7,10 @@
 #include "Side.h"
 #include "tf/Explain/Explain.h"
 #include "tf/Support/Error.h"
+#include "tf/Support/InputText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -219,32 +219,11 @@ Expected<Manifest> readManifest(MemoryBufferRef buffer, const Target *target) {
   return ManifestReader(*file).read(target);
 }
 
-/// Stops just past the limit, since a pipe may have no end.
-static Expected<std::string> readUpToLimit(sys::fs::file_t file) {
-  std::string text;
-  char chunk[sys::fs::DefaultReadChunkSize];
-  while (text.size() <= kMaxManifestBytes) {
-    Expected<size_t> bytes = sys::fs::readNativeFile(file, chunk);
-    if (!bytes)
-      return bytes.takeError();
-    if (*bytes == 0)
-      break;
-    text.append(chunk, *bytes);
-  }
-  return text;
-}
-
 Expected<Manifest> readManifestFile(StringRef path, const Target *target) {
-  bool isStandardInput = path == "-";
-  Expected<sys::fs::file_t> file = isStandardInput
-                                       ? sys::fs::getStdinHandle()
-                                       : sys::fs::openNativeFileForRead(path);
-  Expected<std::string> text = file ? readUpToLimit(*file) : file.takeError();
-  if (file && !isStandardInput)
-    consumeError(errorCodeToError(sys::fs::closeFile(*file)));
+  auto text = readInputFile(path, kMaxManifestBytes >> 20);
   if (!text)
     return makeError("cannot read {0}: {1}", path, toString(text.takeError()));
-  return readManifest({*text, isStandardInput ? "<stdin>" : path}, target);
+  return readManifest(**text, target);
 }
 
 } // namespace tf

@@ -5,10 +5,10 @@
 #include "LaunchState.h"
 #include "tf/PTX/Explain.h"
 #include "tf/Support/Error.h"
+#include "tf/Support/InputText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Endian.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace tf;
 using namespace tf::ptx;
@@ -130,12 +130,10 @@ Expected<StringRef> skipNumpyHeader(StringRef file, std::optional<Type> type) {
 /// .bin and .npy files are binary; any other holds numbers as text.
 llvm::Error readContents(StringRef path, std::optional<Type> type,
                          std::vector<uint8_t> &bytes) {
-  auto file = llvm::MemoryBuffer::getFile(path);
+  auto file = readInputFile(path, kMaxContentBytes >> 20);
   if (!file)
-    return makeError("{0}", file.getError().message());
+    return file.takeError();
   StringRef data = (*file)->getBuffer();
-  if (data.size() > kMaxContentBytes)
-    return makeError("it passes the limit of {0} MiB", kMaxContentBytes >> 20);
   if (path.ends_with_insensitive(".npy")) {
     if (llvm::Error error = skipNumpyHeader(data, type).moveInto(data))
       return error;

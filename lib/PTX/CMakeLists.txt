@@ -1,1 +1,1 @@
-tf_add_library(TFPTX USES TFModel)
+tf_add_library(TFPTX USES TFModel TFSupport)

@@ -4,6 +4,7 @@
 #include "TritonCache.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Support/InputText.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -29,9 +30,10 @@ struct File {
 };
 
 Expected<File> readFile(StringRef path) {
-  auto text = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  auto text = readInputFile(path, kMaxTextBytes >> 20);
   if (!text)
-    return makeError("cannot read {0}: {1}", path, text.getError().message());
+    return makeError("cannot read {0}: {1}", path,
+                     llvm::toString(text.takeError()));
   Expected<Module> module =
       readModule((*text)->getBuffer(), (*text)->getBufferIdentifier());
   if (!module)

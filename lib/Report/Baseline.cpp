@@ -6,9 +6,9 @@
 
 #include "tf/Report/Views.h"
 #include "tf/Support/Error.h"
+#include "tf/Support/InputText.h"
 
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <map>
 
@@ -19,34 +19,16 @@ namespace json = llvm::json;
 
 namespace {
 
-constexpr size_t kMaxBaselineBytes = 256 << 20;
+constexpr size_t kMaxBaselineMiB = 256;
 constexpr int kMaxBaselineDepth = 64;
 
-/// LLVM's parser recurses without a limit.
-bool nestsTooDeeply(StringRef text) {
-  int64_t depth = 0;
-  bool inString = false;
-  for (size_t i = 0; i < text.size() && depth <= kMaxBaselineDepth; ++i) {
-    char c = text[i];
-    if (c == '"')
-      inString = !inString;
-    else if (inString)
-      i += c == '\\';
-    else
-      depth += (c == '{' || c == '[') - (c == '}' || c == ']');
-  }
-  return depth > kMaxBaselineDepth;
-}
-
 llvm::Expected<json::Value> readJson(StringRef path) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
+  auto buffer = readInputFile(path, kMaxBaselineMiB);
   if (!buffer)
-    return llvm::errorCodeToError(buffer.getError());
+    return buffer.takeError();
   StringRef text = (*buffer)->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
-  if (text.size() > kMaxBaselineBytes)
-    return makeError("it is larger than {0} MiB", kMaxBaselineBytes >> 20);
-  if (nestsTooDeeply(text))
+  if (nestsDeeperThan(text, kMaxBaselineDepth))
     return makeError("it nests deeper than {0} levels", kMaxBaselineDepth);
   llvm::Expected<json::Value> value = json::parse(text);
   if (!value)

@@ -1,44 +1,89 @@
-//===- InputText.cpp - The text of a file of IR, made safe to parse -------===//
+//===- InputText.cpp - Reading a user's file, within limits ---------------===//
 
 #include "tf/Support/InputText.h"
 
 #include "tf/Support/Error.h"
 
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+
 using namespace llvm;
+namespace fs = llvm::sys::fs;
 
-namespace {
+constexpr size_t kMaxIRMiB = 256;
+constexpr int kMaxIRDepth = 500;
 
-constexpr int kMaxDepth = 500;
-
-/// MLIR's parser recurses without a limit.
-bool nestsTooDeeply(StringRef text) {
-  int depth = 0;
-  while (!text.empty() && depth <= kMaxDepth) {
-    if (text.consume_front("//")) {
-      text = text.split('\n').second;
-    } else if (text.consume_front("\"")) {
-      while (!text.empty() && !text.consume_front("\""))
-        text = text.substr(text.starts_with("\\") ? 2 : 1);
-    } else if (!text.consume_front("->")) {
-      depth += StringRef("([{<").contains(text.front());
-      depth -= depth && StringRef(")]}>").contains(text.front());
-      text = text.drop_front();
-    }
+Expected<std::unique_ptr<MemoryBuffer>> tf::readInputFile(StringRef path,
+                                                          size_t limitMiB) {
+  bool isStandardInput = path == "-";
+  Expected<fs::file_t> file =
+      isStandardInput ? fs::getStdinHandle() : fs::openNativeFileForRead(path);
+  if (!file)
+    return file.takeError();
+  scope_exit close([&] {
+    if (!isStandardInput)
+      consumeError(errorCodeToError(fs::closeFile(*file)));
+  });
+  SmallVector<char, 0> text;
+  char chunk[fs::DefaultReadChunkSize];
+  while (text.size() <= limitMiB << 20) {
+    Expected<size_t> bytes = fs::readNativeFile(*file, chunk);
+    if (!bytes)
+      return bytes.takeError();
+    if (*bytes == 0)
+      return std::make_unique<SmallVectorMemoryBuffer>(
+          std::move(text), isStandardInput ? "<stdin>" : path);
+    text.append(chunk, chunk + *bytes);
   }
-  return depth > kMaxDepth;
+  return makeError("it passes the limit of {0} MiB", limitMiB);
 }
 
-} // namespace
+bool tf::nestsDeeperThan(StringRef text, int levels) {
+  int depth = 0;
+  for (size_t i = 0; i < text.size() && depth <= levels; ++i) {
+    switch (text[i]) {
+    case '/':
+      if (text.substr(i).starts_with("//"))
+        i = std::min(text.find('\n', i), text.size());
+      break;
+    case '"':
+      for (++i; i < text.size() && text[i] != '"'; ++i)
+        i += text[i] == '\\';
+      break;
+    case '-':
+      i += text.substr(i).starts_with("->");
+      break;
+    case '(':
+    case '[':
+    case '{':
+    case '<':
+      ++depth;
+      break;
+    case ')':
+    case ']':
+    case '}':
+    case '>':
+      depth -= depth > 0;
+      break;
+    default:
+      break;
+    }
+  }
+  return depth > levels;
+}
 
 Expected<std::unique_ptr<MemoryBuffer>> tf::readIRText(StringRef path) {
-  auto file = MemoryBuffer::getFileOrSTDIN(path);
+  auto file = readInputFile(path, kMaxIRMiB);
   if (!file)
-    return makeError("cannot read '{0}': {1}", path, file.getError().message());
+    return makeError("cannot read '{0}': {1}", path,
+                     toString(file.takeError()));
   StringRef text = (*file)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
   bool isBytecode = text.starts_with("ML\xefR");
-  if (!isBytecode && nestsTooDeeply(text))
+  if (!isBytecode && nestsDeeperThan(text, kMaxIRDepth))
     return makeError("cannot read '{0}': it nests deeper than {1} levels", path,
-                     kMaxDepth);
-  return MemoryBuffer::getMemBufferCopy(text, (*file)->getBufferIdentifier());
+                     kMaxIRDepth);
+  if (text.consume_front("\xEF\xBB\xBF"))
+    return MemoryBuffer::getMemBufferCopy(text, (*file)->getBufferIdentifier());
+  return file;
 }

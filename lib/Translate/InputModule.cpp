@@ -12,7 +12,8 @@ OwningOpRef<ModuleOp> tf::readModule(StringRef path, llvm::SourceMgr &sources,
                                      MLIRContext &context) {
   auto text = readIRText(path);
   if (!text) {
-    emitError(UnknownLoc::get(&context), llvm::toString(text.takeError()));
+    emitError(FileLineColLoc::get(&context, path, 0, 0),
+              llvm::toString(text.takeError()));
     return nullptr;
   }
   sources.AddNewSourceBuffer(std::move(*text), {});

@@ -1,4 +1,4 @@
-//===- InputText.h - The text of a file of IR, made safe to parse ---------===//
+//===- InputText.h - Reading a user's file, within limits -----------------===//
 
 #ifndef TF_SUPPORT_INPUTTEXT_H
 #define TF_SUPPORT_INPUTTEXT_H
@@ -7,6 +7,15 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace tf {
+
+/// The bytes at `path`, or on standard input for "-". It stops at the limit,
+/// since a pipe may have no end. Errors do not name the path.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readInputFile(llvm::StringRef path, size_t limitMiB);
+
+/// Whether brackets nest deeper than `levels`, outside strings and `//`
+/// comments. The parsers of MLIR and of JSON recurse without a limit.
+bool nestsDeeperThan(llvm::StringRef text, int levels);
 
 /// The IR at `path`, or on standard input for "-", less a byte order mark.
 /// Fails on nesting that would overflow the stack of MLIR's parser.
