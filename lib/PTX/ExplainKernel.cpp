@@ -79,8 +79,9 @@ void addNotes(const LaunchState &launch, const ExplainOptions &options,
               std::vector<std::string> &notes) {
   const Module &module = *launch.program.module;
   notes.push_back(formatv("grid {0} of blocks {1}; each ptr is a buffer of its "
-                          "own, aligned to 256 B",
-                          launch.grid.str(), launch.block.str()));
+                          "own, aligned to {2} B",
+                          launch.grid.str(), launch.block.str(),
+                          kBufferAlignBytes));
   if (!options.target && module.target != launch.target.name)
     notes.push_back(formatv("the PTX is for {0}, which is counted as {1}",
                             module.target, launch.target.name));
@@ -102,7 +103,30 @@ void addNotes(const LaunchState &launch, const ExplainOptions &options,
         "clusters are taken to be of one block; --cluster gives another shape");
 }
 
-Expected<Explanation> walk(const LaunchState &launch,
+/// Whether the first block makes other requests in `moved`, whose buffers lie
+/// elsewhere. A kernel that faults there rules that placement out.
+bool dependsOnPlacement(const LaunchState &launch, const Tally &walked,
+                        const LaunchState &moved) {
+  auto runFirstBlock = [](const LaunchState &state) {
+    return llvm::expectedToOptional(
+        runBlocks(state, 1, [](int64_t i) { return WeightedBlock{i}; }));
+  };
+  std::optional<Tally> there = runFirstBlock(moved), first;
+  if (launch.grid.count() > 1)
+    first = runFirstBlock(launch);
+  auto countsOf = [](const std::unique_ptr<SideTally> &side) {
+    return side ? side->figures.total : Counts();
+  };
+  auto agree = [&](const AccessTally &one, const AccessTally &other) {
+    // What stands in for unknown data is drawn from its address.
+    return one.unknownAddress || one.unknownPredicate || one.unknownBranch ||
+           std::ranges::equal(one.sides, other.sides, {}, countsOf, countsOf);
+  };
+  return there && !std::ranges::equal(first ? first->accesses : walked.accesses,
+                                      there->accesses, agree);
+}
+
+Expected<Explanation> walk(const LaunchState &launch, const LaunchState &moved,
                            const ExplainOptions &options) {
   std::vector<WeightedBlock> sample;
   if (!options.wholeGrid)
@@ -130,6 +154,10 @@ Expected<Explanation> walk(const LaunchState &launch,
       doubts.push_back(formatv(
           "the kernel writes to {0}, whose given contents are taken to stay",
           region.name));
+  if (dependsOnPlacement(launch, *tally, moved))
+    doubts.push_back(formatv("the kernel tests the order of its buffers, or "
+                             "their alignment beyond {0} B",
+                             kBufferAlignBytes));
   return summarize(launch, *tally, doubts);
 }
 
@@ -166,7 +194,11 @@ Expected<Explanation> ptx::explainKernel(const Module &module,
     return launch.takeError();
   if (llvm::Error error = bindArguments(*launch, signature, *matched))
     return error;
-  Expected<Explanation> explanation = walk(*launch, options);
+  LaunchState moved = llvm::cantFail(prepareLaunch(*program, options));
+  moved.placeBuffersUnlike(*launch);
+  moved.keepsSharedPatterns = false;
+  llvm::cantFail(bindArguments(moved, signature, *matched));
+  Expected<Explanation> explanation = walk(*launch, moved, options);
   if (explanation)
     addNotes(*launch, options, opaque, explanation->result.notes);
   return explanation;

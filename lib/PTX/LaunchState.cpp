@@ -10,6 +10,7 @@ using namespace tf::ptx;
 
 /// A module's `.global` variables have contents up to here.
 constexpr int64_t kMaxModuleBytes = 64 << 20;
+constexpr size_t kFirstBufferRegion = size_t(Space::Global) + 1;
 
 static llvm::Error checkShape(const Function &kernel, const Target &target,
                               Dim3 grid, Dim3 block, Dim3 cluster) {
@@ -59,7 +60,7 @@ llvm::Expected<LaunchState> LaunchState::create(const Program &program,
   state.block = block;
   state.cluster = cluster;
   state.dynamicSharedBytes = dynamicSharedBytes;
-  state.regions.resize(size_t(Space::Global) + 1);
+  state.regions.resize(kFirstBufferRegion);
   state.addSpace(Space::Param, "the parameters");
   state.addSpace(Space::Const, "constant memory");
   state.addSpace(Space::Global, "the module's global variables");
@@ -84,9 +85,21 @@ void LaunchState::addSpace(Space space, llvm::StringRef name) {
 
 uint64_t LaunchState::addBuffer(llvm::MutableArrayRef<uint8_t> bytes,
                                 int64_t misalignmentBytes, std::string name) {
-  regions.push_back({regionBase(regions.size()) + misalignmentBytes, bytes,
-                     nullptr, std::move(name)});
-  return regions.back().address;
+  size_t number = regions.size();
+  if (reservedRegions) {
+    number = kFirstBufferRegion + --reservedRegions;
+    misalignmentBytes += (2 * reservedRegions + 1) * kBufferAlignBytes;
+  } else {
+    regions.emplace_back();
+  }
+  regions[number] = {regionBase(number) + misalignmentBytes, bytes, nullptr,
+                     std::move(name)};
+  return regions[number].address;
+}
+
+void LaunchState::placeBuffersUnlike(const LaunchState &other) {
+  regions.resize(other.regions.size());
+  reservedRegions = regions.size() - kFirstBufferRegion;
 }
 
 void LaunchState::setParameter(size_t index, int64_t offsetBytes,

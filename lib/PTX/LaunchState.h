@@ -7,6 +7,9 @@
 
 namespace tf::ptx {
 
+/// All that an explanation assumes of where a buffer lies.
+inline constexpr int64_t kBufferAlignBytes = 256;
+
 /// Bytes, and which of them we have.
 struct Storage {
   std::vector<uint8_t> data;
@@ -50,6 +53,9 @@ public:
   /// Gives the address of the buffer's first byte.
   uint64_t addBuffer(llvm::MutableArrayRef<uint8_t> bytes,
                      int64_t misalignmentBytes, std::string name);
+  /// Has addBuffer place as many buffers as `other` has in the opposite order,
+  /// and at odd multiples of their alignment.
+  void placeBuffersUnlike(const LaunchState &other);
   void setParameter(size_t index, int64_t offsetBytes,
                     llvm::ArrayRef<uint8_t> bytes);
 
@@ -70,6 +76,8 @@ private:
   void addSpace(Space space, llvm::StringRef name);
 
   std::array<Storage, size_t(Space::Register)> storage;
+  /// The regions that placeBuffersUnlike made and addBuffer has yet to fill.
+  size_t reservedRegions = 0;
 };
 
 /// `given`, or if it is null the target that the module names, or failing that

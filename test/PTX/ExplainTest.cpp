@@ -36,6 +36,26 @@ TEST_F(Explain, AnAddressFromDataIsAnEstimateUntilTheDataIsGiven) {
   EXPECT_EQ(totals.kind, Kind::Estimate);
 }
 
+TEST_F(Explain, DoubtsWhatDependsOnWhereBuffersLie) {
+  auto kindsUnder = [&](llvm::StringRef test) {
+    explain(".reg .pred %holds; .reg .b64 %bits;" + test +
+            "@%holds st.global.u32 [%result], %t;");
+    return kinds();
+  };
+  for (int64_t blocks : {1, 3}) {
+    options.grid = Dim3{blocks};
+    EXPECT_EQ(kindsUnder("setp.lt.u64 %holds, %in, %out;"), "estimate");
+    EXPECT_EQ(kindsUnder("setp.gt.u64 %holds, %in, %out;"), "estimate");
+    EXPECT_EQ(kindsUnder("setp.ne.u64 %holds, %in, %out;"), "exact");
+    EXPECT_EQ(
+        kindsUnder("and.b64 %bits, %in, 511; setp.eq.u64 %holds, %bits, 0;"),
+        "estimate");
+    EXPECT_EQ(
+        kindsUnder("and.b64 %bits, %in, 255; setp.eq.u64 %holds, %bits, 0;"),
+        "exact");
+  }
+}
+
 TEST_F(Explain, FloatingPointIsUnknown) {
   explain(llvm::Twine("cvt.rn.f32.u32 %r2, %t; mul.f32 %r2, %r2, 0.5; "
                       "cvt.rzi.u32.f32 %r1, %r2;") +
