@@ -10,6 +10,7 @@
 #include "tf/Support/Error.h"
 #include "tf/Transfer/AssignSplit.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -55,6 +56,31 @@ int prefetchBytesOf(Operation *op) {
   auto bytes =
       op->getAttrOfType<IntegerAttr>(TileFerryDialect::kPrefetchAttrName);
   return bytes ? int(bytes.getInt()) : 0;
+}
+
+bool readsGlobalMemory(Operation *root) {
+  return root
+      ->walk([](Operation *op) {
+        bool reads =
+            hasEffect<MemoryEffects::Read>(op) || isa<CallOpInterface>(op);
+        if (auto copy = dyn_cast<TransferOpInterface>(op))
+          reads = copy.describeTransfer().source.space == TileSpace::Global;
+        else if (isa<AsyncCommitOp, AsyncWaitOp>(op))
+          reads = false;
+        return reads ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// Whether `op` is the last to read global memory before a barrier, or before
+/// the kernel ends.
+bool endsGlobalLoads(Operation *op) {
+  if (!readsGlobalMemory(op))
+    return false;
+  while ((op = op->getNextNode()) && !readsGlobalMemory(op))
+    if (isa<gpu::BarrierOp, gpu::ReturnOp>(op))
+      return true;
+  return false;
 }
 
 Element fillOf(TypedAttr fill) {
@@ -122,6 +148,7 @@ struct LowerCopy : OpConversionPattern<Op> {
     operands.valid = validExtentsOf(emitter, copy.valid, adaptor.getExtents());
     operands.fill = fillOf(op.getFillAttr());
     operands.prefetchBytes = prefetchBytesOf(op);
+    operands.endsGlobalLoads = endsGlobalLoads(op);
     for (Role role : kRoles) {
       const CopySide &side =
           role == Role::Source ? copy.source : copy.destination;

@@ -49,9 +49,13 @@ public:
                      stores = path.sides.destination.accesses;
     for (int end = 0; !loads.empty() || !stores.empty();) {
       end += kBatchBytes * 8 / sourceBits;
-      for (; !loads.empty() && loads[0].values.begin < end;
-           loads = loads.drop_front())
-        load(loads[0]);
+      ArrayRef<Access> batch = loads.take_while(
+          [&](const Access &access) { return access.values.begin < end; });
+      loads = loads.drop_front(batch.size());
+      for (const Access &access : batch)
+        load(access);
+      if (loads.empty() && operands.endsGlobalLoads)
+        keepInFlight(batch);
       for (; !stores.empty() &&
              stores[0].values.begin + stores[0].values.size <= end;
            stores = stores.drop_front())
@@ -107,6 +111,15 @@ private:
     for (auto [value, element] :
          llvm::zip(values, unpack(words, sourceBits, values.size())))
       held[value] = element;
+  }
+
+  /// To save a register, ptxas may issue a global load after a shared store,
+  /// which doubles the wait. It moves no access across a warp barrier, and that
+  /// becomes one NOP. Each load takes a register, however narrow it is.
+  void keepInFlight(ArrayRef<Access> batch) {
+    if (path.transfer.destination.space == Space::Shared && batch.size() > 1 &&
+        batch.size() * kWordBits <= kBatchBytes * 8)
+      NVVM::SyncWarpOp::create(emitter, Integer(-1).emit(emitter, kWarpLanes));
   }
 
   void store(const Access &access) {

@@ -23,6 +23,9 @@ struct CopyOperands {
   Integer thread, block;
   /// See Instruction.
   int prefetchBytes = 0;
+  /// Whether no other load from global memory could be in flight with the last
+  /// of this copy's.
+  bool endsGlobalLoads = false;
 };
 
 /// Returns the vector of words of a destination in registers, or else null.
