@@ -9,6 +9,7 @@ export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file
 build_dir=build
 compile_flags="-O2 -DNDEBUG"
 link_flags=
+cmake_options=()
 
 # install_packages NAME...: installs those of the Debian packages that are missing.
 install_packages() {
@@ -54,7 +55,7 @@ prepare_python() {
 build() {
   install_toolchain
   if [[ ! -f $build_dir/build.ninja ]]; then
-    cmake -S . -B "$build_dir" -G Ninja \
+    cmake -S . -B "$build_dir" -G Ninja "${cmake_options[@]}" \
       -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
       -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
       -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE="$compile_flags" \

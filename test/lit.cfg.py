@@ -39,6 +39,13 @@ for name in ("CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
+# ASan reserves terabytes of addresses.
+limit_memory = (
+    "export ASAN_OPTIONS=$ASAN_OPTIONS:hard_rss_limit_mb=2000"
+    if config.is_sanitized
+    else "ulimit -v 2000000"
+)
+
 # lit applies these before its own %p and %s, which are prefixes of them.
 config.substitutions += [
     ("%plugin", os.path.join(config.tf_build_root, "lib", "TFPlugin.so")),
@@ -47,6 +54,7 @@ config.substitutions += [
     ("%build_root", config.tf_build_root),
     ("%cmake_toolchain", shlex.join(config.cmake_toolchain)),
     ("%cmake", config.cmake),
+    ("%limit_memory", limit_memory),
     ("%mlir_include", config.mlir_include_dir),
     ("%python", sys.executable),
 ]
