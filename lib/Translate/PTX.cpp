@@ -76,6 +76,26 @@ bool isPTXIdentifier(StringRef name) {
   return identifier.match(name) && name != "WARP_SZ";
 }
 
+/// LLVM would print these as they are, for ptxas to refuse.
+LogicalResult checkSignature(LLVM::LLVMFuncOp function) {
+  if (!function.isExternal() &&
+      function.getLinkage() == LLVM::Linkage::External &&
+      !isPTXIdentifier(function.getName()))
+    return emitError(function.getLoc())
+           << "PTX cannot name a function '" << function.getName()
+           << "'; start with a letter, and use only letters, digits and '_'";
+  if (!function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName()))
+    return success();
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (auto integer = dyn_cast<IntegerType>(type);
+        integer &&
+        !llvm::is_contained({1U, 8U, 16U, 32U, 64U, 128U}, integer.getWidth()))
+      return emitError(function.getLoc())
+             << "argument " << index << " has " << integer.getWidth()
+             << " bits, but a kernel takes scalars of 1, 8, 16, 32, 64 or 128";
+  return success();
+}
+
 LogicalResult checkOps(gpu::GPUModuleOp module, const Target &target) {
   auto check = [&](Operation *op) -> WalkResult {
     if (!isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
@@ -87,14 +107,8 @@ LogicalResult checkOps(gpu::GPUModuleOp module, const Target &target) {
       return emitError(op->getLoc())
              << target.name << " has no instruction for '" << op->getName()
              << "'";
-    if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
-        function && !function.isExternal() &&
-        function.getLinkage() == LLVM::Linkage::External &&
-        !isPTXIdentifier(function.getName()))
-      return emitError(op->getLoc())
-             << "PTX cannot name a function '" << function.getName()
-             << "'; start with a letter, and use only letters, digits and '_'";
-    return WalkResult::advance();
+    auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+    return function ? checkSignature(function) : success();
   };
   return failure(
       module.getBody()->walk<WalkOrder::PreOrder>(check).wasInterrupted());
