@@ -28,6 +28,11 @@ def call(name: str, *arguments: object) -> None:
         raise RuntimeError(f"{name} failed with CUDA error {status}")
 
 
+def target() -> str:
+    """The GPU's, as TileFerry names it."""
+    return "sm_{}{}".format(*torch.cuda.get_device_capability())
+
+
 def torch_type(dtype: str) -> torch.dtype:
     """PyTorch's type for one of the suite's."""
     return getattr(torch, TYPES[dtype][1])
@@ -38,9 +43,13 @@ class Kernel:
 
     def __init__(self, cubin: bytes, blocks: int, threads: int, shared: int) -> None:
         self.shape = (blocks, 1, 1, threads, 1, 1, shared)
-        module, self.function = ctypes.c_void_p(), ctypes.c_void_p()
-        call("cuModuleLoadData", ctypes.byref(module), cubin)
-        call("cuModuleGetFunction", ctypes.byref(self.function), module, b"copy")
+        self.module, self.function = ctypes.c_void_p(), ctypes.c_void_p()
+        call("cuModuleLoadData", ctypes.byref(self.module), cubin)
+        call("cuModuleGetFunction", ctypes.byref(self.function), self.module, b"copy")
+
+    def unload(self) -> None:
+        """Once no launch of it is left to run."""
+        call("cuModuleUnload", self.module)
 
     def launch(self, *tensors: torch.Tensor) -> None:
         """On PyTorch's current stream."""

@@ -8,48 +8,18 @@ import argparse
 import json
 import subprocess
 import sys
-import tempfile
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from compiler import DEFAULT_PROGRAM, Compiled, Compiler
 from report import OURS, Row, format_table, save_plot
-from suite import Case, draw_suite, read_suite
+from suite import STREAMING_SIDE_BYTES, Case, draw_suite, read_suite
 
-ROOT = Path(__file__).resolve().parents[2]
 PEERS = ("pytorch", "inductor", "xla")
-RANDOM_SIDE_BYTES = 256 << 20
-
-
-@dataclass
-class Compiled:
-    """TileFerry's kernel for a case."""
-
-    cubin: bytes
-    launch: list[int]
-    milliseconds: float
-
-
-def compile_cases(cases: list[Case], compiler: Path, target: str) -> list[Compiled]:
-    """From layouts to cubins, one after another."""
-    lines = "".join(json.dumps(case.layouts()) + "\n" for case in cases)
-    output = subprocess.run(
-        [compiler, target], input=lines, text=True, stdout=subprocess.PIPE, check=True
-    ).stdout
-    kernels = []
-    with tempfile.TemporaryDirectory() as folder:
-        ptx, cubin = Path(folder, "copy.ptx"), Path(folder, "copy.cubin")
-        for kernel in map(json.loads, output.splitlines()):
-            start = time.perf_counter()
-            ptx.write_text(kernel["ptx"], "utf-8")
-            subprocess.run(["ptxas", f"-arch={target}", ptx, "-o", cubin], check=True)
-            taken = kernel["milliseconds"] + 1000 * (time.perf_counter() - start)
-            kernels.append(Compiled(cubin.read_bytes(), kernel["launch"], taken))
-    return kernels
 
 
 def start_thread(work: Callable[[Case], Any], case: Case) -> Future[Any]:
@@ -101,15 +71,13 @@ def measure(
 
 def run_suites(suites: dict[str, list[Case]], options: argparse.Namespace) -> None:
     """Prints each table, and writes the plot and the raw times."""
+    import device
     import peers
     import torch
 
-    target = "sm_{}{}".format(*torch.cuda.get_device_capability())
+    compiler = Compiler(options.compiler, device.target())
     gpu = torch.cuda.get_device_name()
-    kernels = {
-        name: compile_cases(cases, options.compiler, target)
-        for name, cases in suites.items()
-    }
+    kernels = {name: list(map(compiler.compile, each)) for name, each in suites.items()}
     executables = {
         id(case): start_thread(peers.compile_xla, case)
         for cases in suites.values()
@@ -142,7 +110,7 @@ def parse_options() -> argparse.Namespace:
     add("--peers", nargs="*", choices=PEERS, default=PEERS, help="by default all")
     add("--xla-timeout", type=float, default=300, help="seconds to wait for XLA")
     add("--out", type=Path, default=Path("copy-results"), help="for the plot and times")
-    add("--compiler", type=Path, default=ROOT / "build/test/bin/CopyCompiler")
+    add("--compiler", type=Path, default=DEFAULT_PROGRAM)
     return parser.parse_args()
 
 
@@ -151,7 +119,7 @@ def main() -> str | None:
     options = parse_options()
     try:
         suites = {path.stem: read_suite(path) for path in options.suites}
-        suites["random"] = draw_suite(options.random, options.seed, RANDOM_SIDE_BYTES)
+        suites["random"] = draw_suite(options.random, options.seed, STREAMING_SIDE_BYTES)
         if not any(suites.values()):
             return "error: no cases; give a suite file or --random"
         run_suites({name: cases for name, cases in suites.items() if cases}, options)

@@ -18,6 +18,9 @@ TYPES: dict[str, tuple[int, str]] = {
     **{f"i{8 * size}": (size, f"int{8 * size}") for size in (1, 2, 4, 8)},
 }
 
+# Of each tensor of a random case that streams through DRAM.
+STREAMING_SIDE_BYTES = 256 << 20
+
 
 def dense_strides(shape: list[int]) -> list[int]:
     """Row-major."""

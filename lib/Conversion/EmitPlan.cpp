@@ -3,8 +3,8 @@
 #include "EmitPlan.h"
 
 #include "Addresses.h"
-#include "Instructions.h"
 #include "Predicates.h"
+#include "ShiftedLoad.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
@@ -99,13 +99,17 @@ private:
   void load(const Access &access) {
     ArrayRef<int> values = path.sides.source.valuesOf(access.values);
     bool halfByte = values.size() * sourceBits < 8;
-    Words words = emitLoad(emitter, instructionFor(Role::Source, access), [&] {
+    auto otherwise = [&] {
       Elements before = gather(values);
       // Either half of the byte may be the one that is taken.
       if (halfByte)
         before.push_back(Element(before.front()));
       return pack(emitter, before, sourceBits);
-    });
+    };
+    Instruction load = instructionFor(Role::Source, access);
+    Words words = access.shiftStepBytes
+                      ? emitShiftedLoad(emitter, load, access.shiftStepBytes)
+                      : emitLoad(emitter, load, otherwise);
     if (halfByte)
       words[0] = words[0] >> addresses.source->shiftWithinByte(access);
     for (auto [value, element] :

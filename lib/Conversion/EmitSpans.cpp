@@ -2,7 +2,7 @@
 
 #include "EmitSpans.h"
 
-#include "Instructions.h"
+#include "ShiftedLoad.h"
 #include "tf/Transfer/Spans.h"
 
 using namespace mlir;
@@ -54,11 +54,10 @@ private:
           role == Role::Source ? operands.prefetchBytes : 0};
     };
     // A thread that skips the load skips the store, so it needs no value.
-    Words words = emitLoad(emitter, instructionFor(Role::Source), [&] {
-      return Words(
-          llvm::divideCeil(sweep.widthBytes * 8, kWordBits),
-          {emitter, LLVM::UndefOp::create(emitter, emitter.getI32Type())});
-    });
+    Instruction load = instructionFor(Role::Source);
+    Words words = plan.shiftStepBytes && !sweep.ofEdges
+                      ? emitShiftedLoad(emitter, load, plan.shiftStepBytes)
+                      : emitLoad(emitter, load);
     loadedWords += words.size();
     loaded.emplace_back(instructionFor(Role::Destination), std::move(words));
   }

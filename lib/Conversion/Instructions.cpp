@@ -23,8 +23,14 @@ using Values = SmallVector<Value>;
 
 int wordsIn(int bytes) { return llvm::divideCeil(bytes * 8, kWordBits); }
 
+bool isShared(Value pointer) {
+  return cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace() ==
+         unsigned(NVVM::NVVMMemorySpace::Shared);
+}
+
 bool needsAssembly(const Instruction &access) {
-  return access.keepApart || access.prefetchBytes || !access.runs.is(1);
+  return access.keepApart || access.prefetchBytes || access.isWhole ||
+         !access.runs.is(1);
 }
 
 Values emitWords(Emitter &emitter, ArrayRef<Integer> words) {
@@ -55,15 +61,12 @@ Values fieldsOf(Emitter &emitter, Value aggregate, int count) {
 Values emitAssembly(Emitter &emitter, const Instruction &access, bool loads,
                     Values data) {
   int words = wordsIn(access.widthBytes);
-  bool shared =
-      cast<LLVM::LLVMPointerType>(access.pointer.getType()).getAddressSpace() ==
-      unsigned(NVVM::NVVMMemorySpace::Shared);
+  bool shared = isShared(access.pointer);
   SmallVector<std::string> constraints(words, loads ? "=r" : "r"), registers;
   for (int word = 0; word < words; ++word)
     registers.push_back("$" + std::to_string(word));
   Values operands = loads ? Values() : data;
-  operands.push_back(LLVM::PtrToIntOp::create(
-      emitter, emitter.getIntegerType(shared ? 32 : 64), access.pointer));
+  operands.push_back(emitAddress(emitter, access.pointer).value());
   constraints.push_back(shared ? "r" : "l");
 
   std::string text;
@@ -81,13 +84,13 @@ Values emitAssembly(Emitter &emitter, const Instruction &access, bool loads,
               address = llvm::formatv("[${0}]", words);
   if (words > 1)
     list = "{" + list + "}";
+  StringRef order;
+  if (access.keepApart || (access.isWhole && shared))
+    order = shared ? ".volatile" : ".relaxed.cta";
   std::string space = shared ? "shared" : "global";
   if (access.prefetchBytes)
     space += llvm::formatv(".L2::{0}B", access.prefetchBytes);
-  text += llvm::formatv("{0}{1}.{2}.{3} {4}, {5};", loads ? "ld" : "st",
-                        !access.keepApart ? ""
-                        : shared          ? ".volatile"
-                                          : ".relaxed.cta",
+  text += llvm::formatv("{0}{1}.{2}.{3} {4}, {5};", loads ? "ld" : "st", order,
                         space,
                         words > 1 ? "v" + std::to_string(words) + ".b32"
                                   : "b" + std::to_string(access.widthBytes * 8),
@@ -159,11 +162,21 @@ Values tf::emitIf(Emitter &emitter, Integer condition, TypeRange types,
   return branch.getResults();
 }
 
+Integer tf::emitAddress(Emitter &emitter, Value pointer) {
+  Type type = emitter.getIntegerType(isShared(pointer) ? 32 : 64);
+  return {emitter, LLVM::PtrToIntOp::create(emitter, type, pointer)};
+}
+
 Words tf::emitLoad(Emitter &emitter, const Instruction &load,
                    function_ref<Words()> otherwise) {
   if (load.opcode == Opcode::Plain && !needsAssembly(load))
     return loadPlain(emitter, load);
-  Values loaded = load.runs.is(1) ? Values() : emitWords(emitter, otherwise());
+  Values loaded;
+  if (!load.runs.is(1))
+    loaded = otherwise
+                 ? emitWords(emitter, otherwise())
+                 : Values(wordsIn(load.widthBytes),
+                          LLVM::UndefOp::create(emitter, emitter.getI32Type()));
   if (load.opcode == Opcode::Plain)
     loaded = emitAssembly(emitter, load, /*loads=*/true, loaded);
   else
@@ -209,10 +222,9 @@ void tf::emitAsyncCopy(Emitter &emitter, const Instruction &copy, Value source,
                                 : sourceBytes.emit(emitter, 32));
     return;
   }
-  Values operands{
-      copy.runs.emit(emitter, 1),
-      LLVM::PtrToIntOp::create(emitter, emitter.getI32Type(), copy.pointer),
-      source, sourceBytes.emit(emitter, 32)};
+  Values operands{copy.runs.emit(emitter, 1),
+                  emitAddress(emitter, copy.pointer).value(), source,
+                  sourceBytes.emit(emitter, 32)};
   std::string text =
       llvm::formatv("@$0 cp.async.{0}.shared.global [$1], [$2], {1}{2};",
                     bypasses ? "cg" : "ca", copy.widthBytes,

@@ -17,11 +17,17 @@ struct Instruction {
   bool keepApart;
   /// If not 0, a global load has L2 fetch the aligned block of so many bytes.
   int prefetchBytes = 0;
+  /// It may not be narrowed, or served from another load.
+  bool isWhole = false;
 };
 
-/// A thread that does not run it gets `otherwise`, which is read only then.
+/// The number that an instruction takes for `pointer`.
+Integer emitAddress(Emitter &emitter, mlir::Value pointer);
+
+/// A thread that does not run it gets `otherwise`, which is read only then, or
+/// without that no defined value.
 Words emitLoad(Emitter &emitter, const Instruction &load,
-               llvm::function_ref<Words()> otherwise);
+               llvm::function_ref<Words()> otherwise = nullptr);
 void emitStore(Emitter &emitter, const Instruction &store,
                llvm::ArrayRef<Integer> words);
 /// `copy.pointer` is the destination; the part of it past `sourceBytes` is

@@ -156,9 +156,9 @@ static llvm::Error verifyShapes(const CopyDescription &copy) {
 }
 
 static llvm::Error verifyInstruction(const CopyDescription &copy) {
-  static constexpr std::array<StringRef, 8> names = {
-      "auto",   "ld-st", "cp.async.ca", "cp.async.cg",
-      "matrix", "tma",   "spans",       "sectors"};
+  static constexpr std::array<StringRef, 9> names = {
+      "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix",
+      "tma",  "spans", "sectors",     "shifted"};
   if (copy.via.empty() || llvm::is_contained(names, copy.via))
     return llvm::Error::success();
   return makeError("unknown instruction '{0}'; expected one of {1}", copy.via,

@@ -46,7 +46,7 @@ public:
       validExtents.push_back(toString(extent));
   }
 
-  Expected<std::string> write(const Target &target) {
+  Expected<std::string> write(const Target &target, const Tuning &tuning) {
     declare("src", transfer.source, copy.sourceType);
     declare("dst", transfer.destination, copy.destinationType);
     if (!transfer.source.inMemory() && !transfer.destination.inMemory())
@@ -58,7 +58,7 @@ public:
     else if (!copy.ragged && !copy.isPlanned)
       copyBetweenMemories();
     else if (Error error =
-                 copy.ragged ? copyByWindows() : copyAsPlanned(target))
+                 copy.ragged ? copyByWindows() : copyAsPlanned(target, tuning))
       return error;
     return formatv(R"({0}
 gpu.module @kernels [#nvvm.target<chip = "{1}">] {{
@@ -192,8 +192,8 @@ private:
          sink);
   }
 
-  Error copyAsPlanned(const Target &target) {
-    Expected<PlannedCopy> plan = planCopy(transfer, target);
+  Error copyAsPlanned(const Target &target, const Tuning &tuning) {
+    Expected<PlannedCopy> plan = planCopy(transfer, target, tuning);
     if (!plan)
       return plan.takeError();
     transfer.blockThreads = plan->threads;
@@ -281,7 +281,8 @@ private:
 
 } // namespace
 
-Expected<std::string> emitKernel(const Copy &copy, const Target &target) {
+Expected<std::string> emitKernel(const Copy &copy, const Target &target,
+                                 const Tuning &tuning) {
   const Transfer &transfer = copy.transfer;
   if (Error error = copy.isPlanned ? verifyOperands(transfer)
                                    : verifyTransfer(transfer, target))
@@ -293,7 +294,7 @@ Expected<std::string> emitKernel(const Copy &copy, const Target &target) {
                        "no run-time entry",
                        toString(operand.layout));
   }
-  return KernelWriter(copy).write(target);
+  return KernelWriter(copy).write(target, tuning);
 }
 
 } // namespace tf

@@ -9,9 +9,8 @@
 using namespace tf;
 using namespace tf::planner;
 
-/// An edge is copied plainly, so it must be this many times thinner than its
-/// axis.
-constexpr int64_t kLeastEdgeRatio = 256;
+/// Read plus written.
+constexpr double kMaxCachedBytes = 32 << 20;
 
 int64_t Side::runOf(llvm::ArrayRef<int64_t> corner,
                     llvm::ArrayRef<int64_t> extents) const {
@@ -37,10 +36,12 @@ Box::Box(const Transfer &copy, CopyAxes given)
     Side &side = sides[role];
     side.elementBits = copy.operand(role).elementBits;
     side.baseAlignment = side.elementsIn(copy.operand(role).alignBytes);
-    side.lowest = loops.offset[role];
+    side.lowest = side.highest = loops.offset[role];
     for (const CopyAxis &axis : loops.axes) {
       side.lowest +=
           std::min<int64_t>(axis.stride[role], 0) * (axis.extent - 1);
+      side.highest +=
+          std::max<int64_t>(axis.stride[role], 0) * (axis.extent - 1);
       side.order.push_back(int(side.strides.size()));
       side.strides.push_back(std::abs(axis.stride[role]));
     }
@@ -60,11 +61,11 @@ int64_t Box::stepOf(Role role, const Tile &tile) const {
   return bits & -bits;
 }
 
-int64_t Box::alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
-                         const Tile &tile) const {
-  const Side &side = sides[role];
-  int64_t bits = side.baseAlignment | side.lowest | stepOf(role, tile);
-  int64_t run = 1;
+/// The bits of all distances below `limit` between the runs of corners.
+static int64_t distanceBits(const Side &side, llvm::ArrayRef<int64_t> extents,
+                            llvm::ArrayRef<int64_t> corner, const Tile &tile,
+                            int64_t limit) {
+  int64_t bits = 0, run = 1;
   bool inRun = true;
   for (int axis : side.order) {
     inRun &= side.strides[axis] == run;
@@ -72,11 +73,41 @@ int64_t Box::alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
       run *= corner[axis];
     if (inRun && corner[axis] < tile.extents[axis])
       bits |= run;
-    else if (!inRun && tile.extents[axis] > 1)
+    else if (!inRun && tile.extents[axis] > 1 && side.strides[axis] < limit)
       bits |= side.strides[axis];
     inRun &= corner[axis] == extents[axis];
   }
-  return powerOfTwoIn(bits);
+  return bits;
+}
+
+int64_t Box::alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
+                         const Tile &tile) const {
+  const Side &side = sides[role];
+  return powerOfTwoIn(side.baseAlignment | side.lowest | stepOf(role, tile) |
+                      distanceBits(side, extents, corner, tile, INT64_MAX));
+}
+
+int64_t Box::alignmentInRow(Role role, llvm::ArrayRef<int64_t> corner,
+                            const Tile &tile) const {
+  const Side &side = sides[role];
+  return powerOfTwoIn(distanceBits(side, extents, corner, tile,
+                                   side.runOf(tile.extents, extents)));
+}
+
+CopyKind Box::kind(const Target &target) const {
+  const Side &source = sides.source;
+  int64_t elements = sizeOf(extents);
+  if (source.bytesIn(elements) + sides.destination.bytesIn(elements) <=
+      kMaxCachedBytes)
+    return CopyKind::Cached;
+  // Rows end at the latest at the destination's fastest axis.
+  int64_t bits = source.baseAlignment | source.lowest;
+  for (int axis : llvm::drop_begin(source.order))
+    if (source.strides[axis] >= source.strides[sides.destination.order[0]] &&
+        source.strides[axis] > source.elementsIn(target.lineBytes))
+      bits |= source.strides[axis];
+  return bits % source.elementsIn(target.lineBytes) ? CopyKind::PartedLines
+                                                    : CopyKind::WholeLines;
 }
 
 int64_t Box::tilesAlong(int axis, const Tile &tile) const {
@@ -89,39 +120,4 @@ int64_t Box::tileCount(const Tile &tile) const {
   for (int axis : sides.source.order)
     count *= tilesAlong(axis, tile);
   return count;
-}
-
-llvm::SmallVector<Box, 1> planner::cutIntoBoxes(const Transfer &copy,
-                                                CopyAxes loops,
-                                                const Target &target) {
-  llvm::SmallVector<Box, 1> boxes{Box(copy, std::move(loops))};
-  for (Role role : kRoles) {
-    Box bulk = boxes.front();
-    const Side &side = bulk.sides[role];
-    // Only the last axis of the tensor's one run can end out of step alone.
-    int64_t run = side.runOf(bulk.extents, bulk.extents);
-    const int *last = llvm::find_if(side.order, [&](int axis) {
-      return side.strides[axis] * bulk.extents[axis] == run;
-    });
-    int64_t sector = side.elementsIn(target.sectorBytes);
-    if (run == 1 ||
-        bulk.alignmentOf(role, bulk.extents, {bulk.extents}) < sector)
-      continue;
-    int64_t grain = sector / std::gcd(sector, side.strides[*last]);
-    int64_t rest = bulk.extents[*last] % grain;
-    if (!rest || bulk.extents[*last] < rest * kLeastEdgeRatio)
-      continue;
-    CopyAxes edge = bulk.loops;
-    CopyAxis &cut = bulk.loops.axes[*last];
-    cut.extent -= rest;
-    edge.axes[*last].extent = rest;
-    // The edge is the end that lies last in this tensor's memory.
-    bool rises = cut.stride[role] > 0;
-    for (Role each : kRoles)
-      (rises ? edge : bulk.loops).offset[each] +=
-          cut.stride[each] * (rises ? cut.extent : rest);
-    boxes.front() = Box(copy, bulk.loops);
-    boxes.emplace_back(copy, edge);
-  }
-  return boxes;
 }

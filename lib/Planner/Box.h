@@ -3,6 +3,7 @@
 #ifndef TF_LIB_PLANNER_BOX_H
 #define TF_LIB_PLANNER_BOX_H
 
+#include "tf/Planner/Tuning.h"
 #include "tf/Transfer/Axes.h"
 
 namespace tf::planner {
@@ -11,8 +12,8 @@ namespace tf::planner {
 struct Side {
   int elementBits;
   int64_t baseAlignment;
-  /// Of the element at the lowest address.
-  int64_t lowest;
+  /// Of the elements at the lowest address and the highest.
+  int64_t lowest, highest;
   /// For each axis, without its sign.
   Shape strides;
   /// The axes by rising stride, with those of stride 0 last.
@@ -50,6 +51,8 @@ struct Box {
   Shape extents;
   ByRole<Side> sides;
   bool converts;
+  /// Loads may take in the rest of each span that they touch.
+  bool mayShiftLoads = false;
 
   /// A power of two that divides the distance between any two tiles; 0 if there
   /// is only one.
@@ -57,14 +60,13 @@ struct Box {
   /// The alignment of every run of a `corner` of a tile, wherever it lies.
   int64_t alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
                       const Tile &tile) const;
+  /// The same, if the tile's rows were moved to aligned addresses.
+  int64_t alignmentInRow(Role role, llvm::ArrayRef<int64_t> corner,
+                         const Tile &tile) const;
+  CopyKind kind(const Target &target) const;
   int64_t tilesAlong(int axis, const Tile &tile) const;
   int64_t tileCount(const Tile &tile) const;
 };
-
-/// The bulk of a copy, then the thin edges cut from it so that its length is a
-/// whole number of sectors.
-llvm::SmallVector<Box, 1> cutIntoBoxes(const Transfer &copy, CopyAxes loops,
-                                       const Target &target);
 
 } // namespace tf::planner
 

@@ -5,46 +5,19 @@
 #include "tf/Model/Efficiency.h"
 
 #include <cmath>
+#include <numeric>
 
 using namespace tf;
 using namespace tf::planner;
 
 namespace {
 
-/// For a copy that streams through DRAM, and for one that stays in L2.
-struct Weight {
-  double streaming, cached;
-};
+using Term = CostTerm;
 
-/// Fitted to the times of many tilings of many shapes on Hopper GPUs.
-constexpr std::array<Weight, size_t(Term::Count)> kWeights = {{
-    {0.07, 0.127},    // SourceSectors
-    {0.07, 0.683},    // DestinationSectors
-    {0.16, 0.274},    // SourceRuns
-    {0.16, 0},        // DestinationRuns
-    {1.6, 0.3},       // PartedSectors
-    {2.6, 19.5},      // Blocks
-    {0.06, 0.136},    // LoadLines
-    {0.125, 0.597},   // StoreLines
-    {0.03, 0.02},     // ScatteredLoads
-    {0.08, 0},        // ScatteredStores
-    {0.12, 0.31},     // PartialStores
-    {0.02, 0.116},    // Wavefronts
-    {0.014, 0.005},   // Instructions
-    {2.5, 8.93},      // Imbalance
-    {0.018, 0.028},   // Barriers
-    {0.05, 0.051},    // Starvation
-    {0.03, 0.11},     // Crowding
-    {0.0075, 0.0107}, // ThreadSectors
-    {0.01, 0.437},    // Lumpiness
-    {0.16, 0.003},    // DirectLoads
-    {0.19, 0.2},      // DirectStores
-    {0.7, 0},         // ExcessRequests
-    {0.06, 0.16},     // ExcessPasses
-}};
-constexpr double kMaxCachedBytes = 32 << 20;
-
-constexpr double kFreeRequestsPerSector = 0.25;
+/// What the time of one sector hides.
+constexpr double kFreeRequestsPerSector = 0.25, kFreeInstructionsPerSector = 2;
+/// What one entry of a multiprocessor's TLB covers.
+constexpr int kPageBytes = 2 << 20;
 
 /// Instructions that find an address: to begin with, and for each digit.
 constexpr double kSetUpInstructions = 12, kDigitInstructions = 4;
@@ -65,16 +38,15 @@ double sectorsOf(const Box &box, const Tile &tile, const Target &target) {
          target.sectorBytes;
 }
 
-/// The stretches of a tile that have no gap as wide as a sector.
+/// The stretches of a tile that have no gap as wide as some unit.
 struct Stretches {
   double count, bytes;
 };
 
-Stretches stretchesOf(const Side &side, const Tile &tile,
-                      const Target &target) {
+Stretches stretchesOf(const Side &side, const Tile &tile, int unitBytes) {
   int64_t reach = 1, count = 1;
   for (int axis : side.order) {
-    if (side.strides[axis] < reach + side.elementsIn(target.sectorBytes))
+    if (side.strides[axis] < reach + side.elementsIn(unitBytes))
       reach += side.strides[axis] * (tile.extents[axis] - 1);
     else
       count *= tile.extents[axis];
@@ -96,6 +68,9 @@ double rowAlignBytes(const Box &box, Role role, const Tile &tile) {
 double raggedShare(const Box &box, const Tile &tile) {
   return tile.seamAxis ? 1 / double(box.tilesAlong(*tile.seamAxis, tile)) : 1;
 }
+
+/// The addresses, the selects and the funnel shifts of one shifted vector.
+double shiftInstructions(double bytes) { return 8 + bytes; }
 
 Term linesOf(Role role) {
   return role == Role::Source ? Term::LoadLines : Term::StoreLines;
@@ -119,7 +94,7 @@ Terms &Terms::operator+=(const Terms &other) {
   return *this;
 }
 
-double Terms::weigh(const Box &box) const {
+CostVector Terms::completed() const {
   Terms all = *this;
   double sectors = all[Term::SourceSectors] + all[Term::DestinationSectors];
   all[Term::ExcessRequests] =
@@ -128,26 +103,32 @@ double Terms::weigh(const Box &box) const {
   all[Term::ExcessPasses] =
       std::max(0.0, all[Term::LoadLines] + all[Term::StoreLines] +
                         all[Term::Wavefronts] - sectors);
-  int64_t elements = sizeOf(box.extents);
-  bool streams = box.sides.source.bytesIn(elements) +
-                     box.sides.destination.bytesIn(elements) >
-                 kMaxCachedBytes;
-  double cost = 0;
-  for (auto [count, weight] : llvm::zip_equal(all.counts, kWeights))
-    cost += count * (streams ? weight.streaming : weight.cached);
-  return cost;
+  all[Term::ExcessInstructions] = std::max(
+      0.0, all[Term::Instructions] - kFreeInstructionsPerSector * sectors);
+  return all.counts;
+}
+
+double Terms::weigh(const CostVector &weights) const {
+  return std::inner_product(weights.begin(), weights.end(), completed().begin(),
+                            0.0);
 }
 
 Terms planner::tileTerms(const Box &box, const Tile &tile,
                          const Target &target) {
   Terms terms;
   for (Role role : kRoles) {
-    auto [count, bytes] = stretchesOf(box.sides[role], tile, target);
-    double sectors =
-        unitsCovered(bytes, rowAlignBytes(box, role, tile), target.sectorBytes);
+    auto [count, bytes] =
+        stretchesOf(box.sides[role], tile, target.sectorBytes);
+    double alignBytes = rowAlignBytes(box, role, tile);
+    double sectors = unitsCovered(bytes, alignBytes, target.sectorBytes);
+    Stretches paged = stretchesOf(box.sides[role], tile, kPageBytes);
     bool reads = role == Role::Source;
     terms[reads ? Term::SourceSectors : Term::DestinationSectors] =
         count * sectors;
+    terms[reads ? Term::SourceLines : Term::DestinationLines] =
+        count * unitsCovered(bytes, alignBytes, target.lineBytes);
+    terms[reads ? Term::SourcePages : Term::DestinationPages] =
+        paged.count * (1 + paged.bytes / kPageBytes);
     terms[reads ? Term::SourceRuns : Term::DestinationRuns] = count;
     if (!reads)
       terms[Term::PartedSectors] = count *
@@ -189,6 +170,12 @@ Terms planner::directTerms(const Box &box, Role role, const Mapping &mapping,
   terms[role == Role::Source ? Term::DirectLoads : Term::DirectStores] =
       requests;
   terms[Term::Instructions] = requests;
+  if (mapping.shifted[role]) {
+    terms[Term::LoadLines] *= 2;
+    terms[Term::ShiftedLoads] = requests;
+    terms[Term::Instructions] +=
+        requests * shiftInstructions(side.bytesIn(vector));
+  }
   return terms;
 }
 
@@ -234,7 +221,14 @@ std::optional<Terms> planner::stagedTerms(const Box &box, Role role,
                               (2 + kDigitInstructions) * spanRequests +
                               (2 + kSetUpInstructions) * warps * edgePasses +
                               kSetUpInstructions * warps;
-  terms[Term::Barriers] = sectorsOf(box, mapping.tile, target);
+  if (mapping.shifted[role]) {
+    terms[Term::Wavefronts] += ideal;
+    terms[Term::ShiftedSpans] = spanRequests;
+    terms[Term::Instructions] +=
+        spanRequests * shiftInstructions(side.bytesIn(span));
+  }
+  terms[role == Role::Source ? Term::SourceStage : Term::DestinationStage] =
+      sectorsOf(box, mapping.tile, target);
   return terms;
 }
 
@@ -258,8 +252,9 @@ Terms planner::blockTerms(const Box &box, const Mapping &mapping,
   double threads = warpsOf(mapping) * kWarpLanes;
   double registers =
       kSpareRegisters +
-      std::max(source.bytesIn(mapping.values) / target.bankBytes,
-               double(mapping.values) / double(mapping.vector.source));
+      (mapping.shifted.source ? 2 : 1) *
+          std::max(source.bytesIn(mapping.values) / target.bankBytes,
+                   double(mapping.values) / double(mapping.vector.source));
   double shared = stageBytes.source + stageBytes.destination;
   double resident = std::floor(
       std::min({2 * target.maxThreadsPerBlock /

@@ -10,8 +10,6 @@ using namespace tf::planner;
 
 namespace {
 
-/// The run of each side that consecutive blocks cover, the destination first.
-constexpr ByRole<double> kRunBytes{1 << 10, 32 << 10};
 /// A group that does not divide its axis repeats the last tile, for at most
 /// this share of the blocks. A seam's axis has exactly one last tile.
 constexpr double kMaxRepeatedShare = 0.02;
@@ -89,10 +87,11 @@ private:
 
 } // namespace
 
-CopyRegion planner::gridOf(const Box &box, const Tile &tile) {
+CopyRegion planner::gridOf(const Box &box, const Tile &tile,
+                           const BlockOrder &order) {
   GridBuilder builder(box, tile);
-  for (Role role : {Role::Destination, Role::Source})
-    builder.walk(role, kRunBytes[role]);
+  builder.walk(Role::Destination, double(order.destinationRunBytes));
+  builder.walk(Role::Source, double(order.sourceRunBytes));
   builder.walk(Role::Destination, INFINITY);
   return std::move(builder.region);
 }

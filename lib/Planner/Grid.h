@@ -11,7 +11,7 @@ namespace tf::planner {
 /// A region with its grid, and no copies yet. The blocks that run at one time
 /// cover long runs of both tensors, so that DRAM serves whole pages and L2
 /// joins the sectors that tiles share.
-CopyRegion gridOf(const Box &box, const Tile &tile);
+CopyRegion gridOf(const Box &box, const Tile &tile, const BlockOrder &order);
 
 } // namespace tf::planner
 

@@ -129,9 +129,10 @@ private:
     if (!movesSpans(copy.via))
       return;
     int64_t span = copy.widthBytes * 8 / copy.source.elementBits;
+    bool moves = copy.operand(otherRole(role)).alignBytes < copy.widthBytes;
     writeView(name + "_stage" + part.str(), name + "_memory",
-              step % span ? apply("remui", index, constant(span / step)) : "",
-              step, stageType(role), typeOf(copy, otherRole(role), role));
+              moves ? apply("remui", index, constant(span / step)) : "", step,
+              stageType(role), typeOf(copy, otherRole(role), role));
   }
 
   /// `tensors` says whose element type, and whose tiles, each side has.

@@ -2,6 +2,8 @@
 
 #include "Mapping.h"
 
+#include "tf/Transfer/Shifted.h"
+
 #include <numeric>
 
 using namespace tf;
@@ -16,18 +18,37 @@ constexpr int64_t kBlockThreads[] = {128, 256, 512};
 constexpr int64_t kLeadingLanes[] = {0, 16, 8, 4};
 
 /// The widest vector that `corner` has on one side.
-int64_t vectorOf(const Box &box, Role role, const Shape &corner,
+int64_t vectorOf(const Box &box, Role role, bool shifted, const Shape &corner,
                  const Tile &tile, const Target &target) {
   const Side &side = box.sides[role];
   int64_t bits = side.runOf(corner, box.extents) |
-                 box.alignmentOf(role, corner, tile) |
                  side.elementsIn(target.widestSharedBytes);
+  if (!shifted)
+    bits |= box.alignmentOf(role, corner, tile);
+  else if (role == Role::Destination)
+    bits |= box.alignmentInRow(role, corner, tile);
   return bits & -bits;
 }
 
+/// Whether this side's rows can be shifted, and would gain by it.
+bool mayShift(const Box &box, Role role, const Tile &tile,
+              const Target &target) {
+  const Side &side = box.sides[role];
+  int64_t span = side.elementsIn(target.widestSharedBytes);
+  if (side.elementBits < 8)
+    return false;
+  if (role == Role::Source)
+    return box.mayShiftLoads;
+  int64_t lengths = side.runOf(tile.extents, box.extents);
+  if (tile.seamAxis)
+    lengths |= tile.seam * side.strides[*tile.seamAxis];
+  return (lengths | side.baseAlignment) % span == 0 &&
+         box.alignmentOf(role, tile.extents, tile) < span;
+}
+
 /// The least corners that have a vector of 1, 2, 4 and more elements.
-llvm::SmallVector<Shape> cornersOf(const Box &box, Role role, const Tile &tile,
-                                   const Target &target) {
+llvm::SmallVector<Shape> cornersOf(const Box &box, Role role, bool shifted,
+                                   const Tile &tile, const Target &target) {
   llvm::SmallVector<Shape> corners;
   for (int64_t vector = 1;; vector *= 2) {
     Shape corner(tile.extents.size(), 1);
@@ -37,7 +58,7 @@ llvm::SmallVector<Shape> cornersOf(const Box &box, Role role, const Tile &tile,
           tile.extents[axis] % missing ? tile.extents[axis] : missing;
       missing /= std::gcd(missing, tile.extents[axis]);
     }
-    if (vectorOf(box, role, corner, tile, target) < vector)
+    if (vectorOf(box, role, shifted, corner, tile, target) < vector)
       return corners;
     corners.push_back(std::move(corner));
   }
@@ -101,7 +122,8 @@ bool fitsThread(const Box &box, int64_t values, ByRole<int64_t> vector) {
 }
 
 void addMappings(const Box &box, const Tile &tile, const Shape &corner,
-                 ByRole<int64_t> vector, std::vector<Mapping> &mappings) {
+                 ByRole<int64_t> vector, ByRole<bool> shifted,
+                 std::vector<Mapping> &mappings) {
   size_t first = mappings.size();
   for (Role role : kRoles) {
     llvm::ArrayRef<int> order = box.sides[role].order;
@@ -116,6 +138,7 @@ void addMappings(const Box &box, const Tile &tile, const Shape &corner,
         block.addThreads(order, threads + threads / 4, true);
         Mapping mapping = block.finish();
         mapping.vector = vector;
+        mapping.shifted = shifted;
         if (fitsThread(box, mapping.values, vector) &&
             llvm::none_of(llvm::drop_begin(mappings, first),
                           [&](const Mapping &known) {
@@ -127,31 +150,52 @@ void addMappings(const Box &box, const Tile &tile, const Shape &corner,
   }
 }
 
-} // namespace
+/// Whether a shifted side has vectors that it would not have otherwise.
+bool gainsByShifts(const Box &box, Role role, const Shape &corner,
+                   const Tile &tile, int64_t vector) {
+  return box.sides[role].bytesIn(vector) >= kNarrowestShiftedBytes &&
+         vector > box.alignmentOf(role, corner, tile);
+}
 
-std::vector<Mapping> planner::listMappings(const Box &box, const Tile &tile,
-                                           const Target &target) {
-  std::vector<Mapping> mappings;
+void addCorners(const Box &box, const Tile &tile, ByRole<bool> shifted,
+                const Target &target, std::vector<Mapping> &mappings) {
   llvm::SmallVector<Shape> seen;
   llvm::SmallVector<Shape> ofDestination =
-      cornersOf(box, Role::Destination, tile, target);
-  for (const Shape &from : cornersOf(box, Role::Source, tile, target)) {
+      cornersOf(box, Role::Destination, shifted.destination, tile, target);
+  for (const Shape &from :
+       cornersOf(box, Role::Source, shifted.source, tile, target)) {
     for (const Shape &to : ofDestination) {
       Shape corner;
       for (auto [one, other] : llvm::zip(from, to))
         corner.push_back(std::lcm(one, other));
       ByRole<int64_t> vector;
       for (Role role : kRoles)
-        vector[role] = vectorOf(box, role, corner, tile, target);
+        vector[role] = vectorOf(box, role, shifted[role], corner, tile, target);
       // A thread writes whole bytes.
       if (llvm::is_contained(seen, corner) ||
           box.sides.destination.bytesIn(vector.destination) < 1 ||
-          !fitsThread(box, sizeOf(corner), vector))
+          !fitsThread(box, sizeOf(corner), vector) ||
+          llvm::any_of(kRoles, [&](Role role) {
+            return shifted[role] &&
+                   !gainsByShifts(box, role, corner, tile, vector[role]);
+          }))
         continue;
       seen.push_back(corner);
-      addMappings(box, tile, corner, vector, mappings);
+      addMappings(box, tile, corner, vector, shifted, mappings);
     }
   }
+}
+
+} // namespace
+
+std::vector<Mapping> planner::listMappings(const Box &box, const Tile &tile,
+                                           const Target &target) {
+  std::vector<Mapping> mappings;
+  for (bool source : {false, true})
+    for (bool destination : {false, true})
+      if ((!source || mayShift(box, Role::Source, tile, target)) &&
+          (!destination || mayShift(box, Role::Destination, tile, target)))
+        addCorners(box, tile, {source, destination}, target, mappings);
   return mappings;
 }
 

@@ -31,6 +31,9 @@ struct Mapping {
   /// The elements of one access.
   ByRole<int64_t> vector;
   int64_t threads = 1, values = 1;
+  /// The sides whose vectors are not aligned in their tensors. The source is
+  /// then loaded by shifts, and the destination is stored by shifted spans.
+  ByRole<bool> shifted;
 };
 
 /// Mappings for vectors of each width, lanes along either side or both, and

@@ -2,6 +2,7 @@
 
 #include "tf/Planner/PlanCopy.h"
 
+#include "Edges.h"
 #include "Regions.h"
 #include "tf/Support/Error.h"
 
@@ -43,23 +44,34 @@ bool tf::leavesAllOpen(const Transfer &copy) {
          copy.valid.empty();
 }
 
-llvm::Expected<PlannedCopy> tf::planCopy(const Transfer &copy,
-                                         const Target &target) {
+llvm::Expected<PlannedCopy>
+tf::planCopy(const Transfer &copy, const Target &target, const Tuning &tuning) {
   if (llvm::Error error = verifyOperands(copy))
     return error;
   llvm::Expected<CopyAxes> loops = axesOf(copy, Role::Destination);
   if (!loops)
     return loops.takeError();
-  llvm::SmallVector<Box, 1> boxes =
-      cutIntoBoxes(copy, std::move(*loops), target);
-  std::optional<Tiling> tiling = findTiling(boxes.front(), target);
+  Boxes boxes = cutIntoBoxes(copy, std::move(*loops), target);
+  CopyKind kind = boxes.front().kind(target);
+  const CostVector &weights = tuning.weightsFor(kind);
+  // Further edges are cut only if shifted loads prove to be worth them.
+  std::optional<Boxes> cleared = clearSourceEnds(copy, boxes, target);
+  boxes.front().mayShiftLoads = cleared.has_value();
+  std::optional<Tiling> tiling = findTiling(boxes.front(), weights, target);
+  if (tiling && tiling->mapping.shifted.source && cleared &&
+      cleared->size() > boxes.size()) {
+    boxes = std::move(*cleared);
+    tiling = findTiling(boxes.front(), weights, target);
+  }
   if (!tiling)
     return makeError("tiles would part the two 4-bit elements of a byte; every "
                      "row must start at a byte, and the destination's must end "
                      "at one");
-  PlannedCopy plan = planBulk(boxes.front(), *tiling, target);
+  const BlockOrder &order = tuning.orderFor(kind);
+  PlannedCopy plan = planBulk(boxes.front(), *tiling, order, target);
+  plan.kind = kind;
   for (const Box &edge : llvm::drop_begin(boxes))
-    if (llvm::Error error = planEdge(edge, plan.threads, target)
+    if (llvm::Error error = planEdge(edge, plan.threads, order, target)
                                 .moveInto(plan.regions.emplace_back()))
       return error;
   if (plan.blocks() > INT32_MAX)

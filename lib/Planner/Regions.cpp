@@ -14,6 +14,9 @@ using namespace tf::planner;
 
 namespace {
 
+/// Enough that an edge takes few blocks, and few enough to take little code.
+constexpr int64_t kEdgeThreadElements = 4;
+
 /// A tile in memory whose lowest element lies at `lowest`.
 Operand memoryOperand(const Box &box, Role role, const Tile &tile, Space space,
                       std::vector<Layout> modes, int64_t lowest,
@@ -48,11 +51,11 @@ Operand stagedTile(const Box &box, Role role, const Mapping &mapping,
   }
   const Side &side = box.sides[role];
   int64_t span = spanOf(box, role, mapping.tile, target);
-  int64_t step = box.stepOf(role, mapping.tile);
+  bool shifted = mapping.shifted[role];
   Operand operand =
       memoryOperand(box, role, mapping.tile, Space::Shared, std::move(modes),
-                    side.lowest & (span - 1), span);
-  if (step % span == 0)
+                    shifted ? 0 : side.lowest & (span - 1), span);
+  if (shifted || box.stepOf(role, mapping.tile) % span == 0)
     operand.alignBytes = target.wavefrontBytes();
   return operand;
 }
@@ -108,19 +111,19 @@ SeamEnds endsOf(const Transfer &copy, const Tile &tile) {
 }
 
 /// DRAM is faster by whole lines, but the rest of a line must be wanted.
-int prefetchBytesFor(const Box &box, const Target &target) {
+int prefetchBytesFor(const Box &box, const BlockOrder &order) {
   const Side &side = box.sides.source;
   bool isDense = side.bytesIn(side.runOf(box.extents, box.extents)) >=
-                 4 * target.lineBytes;
-  return isDense ? target.lineBytes.value : 0;
+                 4 * double(order.prefetchBytes);
+  return isDense ? int(order.prefetchBytes) : 0;
 }
 
 } // namespace
 
 PlannedCopy planner::planBulk(const Box &box, const Tiling &tiling,
-                              const Target &target) {
+                              const BlockOrder &order, const Target &target) {
   const Mapping &mapping = tiling.mapping;
-  PlannedCopy plan{int(mapping.threads), {gridOf(box, mapping.tile)}};
+  PlannedCopy plan{int(mapping.threads), {gridOf(box, mapping.tile, order)}};
   plan.stageAlignBytes = target.wavefrontBytes();
   auto add = [&](Operand from, Operand to) -> Transfer & {
     Transfer copy{mapping.tile.extents, std::move(from), std::move(to)};
@@ -145,7 +148,11 @@ PlannedCopy planner::planBulk(const Box &box, const Tiling &tiling,
   Operand registers = registerTile(mapping, box.sides.source.elementBits);
   if (tiling.stages.source)
     bySpans(Role::Source, add(global.source, near.source));
-  add(near.source, registers);
+  Transfer &load = add(near.source, registers);
+  if (mapping.shifted.source) {
+    load.via = Via::Shifted;
+    load.widthBytes = int(box.sides.source.bytesIn(mapping.vector.source));
+  }
   add(registers, near.destination).converts = box.converts;
   if (tiling.stages.destination)
     bySpans(Role::Destination, add(near.destination, global.destination));
@@ -155,14 +162,18 @@ PlannedCopy planner::planBulk(const Box &box, const Tiling &tiling,
     region.copies.back().via = Via::Sectors;
   }
   llvm::for_each(region.copies, dropUnitModes);
-  plan.prefetchBytes = prefetchBytesFor(box, target);
+  plan.prefetchBytes = prefetchBytesFor(box, order);
+  plan.terms = tiling.terms.completed();
+  for (double &count : plan.terms)
+    count *= double(box.tileCount(mapping.tile));
   return plan;
 }
 
 llvm::Expected<CopyRegion> planner::planEdge(const Box &box, int threads,
+                                             const BlockOrder &order,
                                              const Target &target) {
-  Tile tile = growTile(box, {1, threads}, target);
-  CopyRegion region = gridOf(box, tile);
+  Tile tile = growTile(box, {1, kEdgeThreadElements * threads}, target);
+  CopyRegion region = gridOf(box, tile, order);
   Transfer copy{tile.extents, globalTile(box, Role::Source, tile),
                 globalTile(box, Role::Destination, tile), box.converts};
   copy.blockThreads = threads;

@@ -10,10 +10,11 @@ namespace tf::planner {
 
 /// A plan of one region, which copies `box`.
 PlannedCopy planBulk(const Box &box, const Tiling &tiling,
-                     const Target &target);
+                     const BlockOrder &order, const Target &target);
 
 /// A region that copies a thin box straight from tensor to tensor.
 llvm::Expected<CopyRegion> planEdge(const Box &box, int threads,
+                                    const BlockOrder &order,
                                     const Target &target);
 
 } // namespace tf::planner

@@ -9,8 +9,6 @@
 
 #include "Tiles.h"
 
-#include <cmath>
-
 using namespace tf;
 using namespace tf::planner;
 
@@ -29,25 +27,29 @@ struct Choice {
 
 class TileSearch {
 public:
-  TileSearch(const Box &box, const Tile &tile, const Target &target)
-      : box(box), target(target), tiles(double(box.tileCount(tile))),
+  TileSearch(const Box &box, const Tile &tile, const CostVector &weights,
+             const Target &target)
+      : box(box), weights(weights), target(target),
+        tiles(double(box.tileCount(tile))),
         ofTile(tileTerms(box, tile, target)),
         mappings(listMappings(box, tile, target)) {}
 
   std::vector<Choice> listChoices() const {
     std::vector<Choice> choices;
     for (const Mapping &mapping : mappings) {
-      ByRole<Terms> direct;
-      ByRole<std::optional<Terms>> ideal;
+      ByRole<std::optional<Terms>> direct, ideal;
       for (Role role : kRoles) {
-        direct[role] = directTerms(box, role, mapping, target);
-        ideal[role] = stagedTerms(box, role, mapping, nullptr, target);
+        // Shifts bypass the source's stage, and need the destination's.
+        bool reads = role == Role::Source;
+        if (reads || !(mapping.shifted[role] || mapping.tile.seamAxis))
+          direct[role] = directTerms(box, role, mapping, target);
+        if (!reads || !mapping.shifted[role])
+          ideal[role] = stagedTerms(box, role, mapping, nullptr, target);
       }
       for (bool source : {false, true})
         for (bool destination : {false, true})
-          if ((!source || ideal.source) &&
-              (destination ? ideal.destination.has_value()
-                           : !mapping.tile.seamAxis))
+          if ((source ? ideal : direct).source &&
+              (destination ? ideal : direct).destination)
             choices.push_back(
                 choose(mapping, {source, destination}, direct, ideal));
     }
@@ -71,20 +73,20 @@ public:
         target.sharedBytesWithoutOptIn)
       return std::nullopt;
     tiling.terms += blockTerms(box, tiling.mapping, bytes, target);
-    tiling.cost = tiles * tiling.terms.weigh(box);
+    tiling.cost = tiles * tiling.terms.weigh(weights);
     return tiling;
   }
 
 private:
   Choice choose(const Mapping &mapping, ByRole<bool> staged,
-                const ByRole<Terms> &direct,
+                const ByRole<std::optional<Terms>> &direct,
                 const ByRole<std::optional<Terms>> &ideal) const {
     Choice choice{&mapping, staged, ofTile};
     Terms hoped;
     ByRole<double> bytes;
     for (Role role : kRoles) {
       if (!staged[role]) {
-        choice.known += direct[role];
+        choice.known += direct[role].value_or(Terms());
         continue;
       }
       hoped += ideal[role].value_or(Terms());
@@ -92,59 +94,53 @@ private:
     }
     hoped += choice.known;
     hoped += blockTerms(box, mapping, bytes, target);
-    choice.leastCost = tiles * hoped.weigh(box);
+    choice.leastCost = tiles * hoped.weigh(weights);
     return choice;
   }
 
   const Box &box;
+  const CostVector &weights;
   const Target &target;
   double tiles;
   Terms ofTile;
   std::vector<Mapping> mappings;
 };
 
-} // namespace
-
-std::vector<Tiling> planner::rankTilings(const Box &box, const Tile &tile,
-                                         size_t count, double ceiling,
-                                         const Target &target) {
+/// Replaces `best` with any cheaper tiling that has this tile.
+void tryTile(const Box &box, const Tile &tile, const CostVector &weights,
+             const Target &target, std::optional<Tiling> &best) {
   for (Role role : kRoles)
     if (box.stepOf(role, tile) % box.sides[role].elementsIn(1))
-      return {};
-  TileSearch search(box, tile, target);
+      return;
+  TileSearch search(box, tile, weights, target);
   std::vector<Choice> choices = search.listChoices();
-  auto byCost = [](const Choice &one, const Choice &other) {
-    return std::tie(one.leastCost, one.mapping, one.staged.source) <
-           std::tie(other.leastCost, other.mapping, other.staged.source);
-  };
-  llvm::sort(choices, byCost);
-  std::vector<Tiling> best;
+  llvm::sort(choices, [](const Choice &one, const Choice &other) {
+    return std::tie(one.leastCost, one.mapping, one.staged.source,
+                    one.staged.destination) <
+           std::tie(other.leastCost, other.mapping, other.staged.source,
+                    other.staged.destination);
+  });
   size_t stagings = 0;
   for (const Choice &choice : choices) {
-    if (choice.leastCost >= ceiling)
-      break;
-    if (choice.staged != ByRole<bool>() && ++stagings > kStagingsTried * count)
+    if (best && choice.leastCost >= best->cost)
+      return;
+    if (choice.staged != ByRole<bool>() && ++stagings > kStagingsTried)
       continue;
     std::optional<Tiling> tiling = search.complete(choice);
-    if (!tiling || tiling->cost >= ceiling)
-      continue;
-    auto place =
-        std::ranges::upper_bound(best, tiling->cost, {}, &Tiling::cost);
-    best.insert(place, std::move(*tiling));
-    if (best.size() > count)
-      best.pop_back();
-    if (best.size() == count)
-      ceiling = best.back().cost;
+    if (tiling && (!best || tiling->cost < best->cost))
+      best = std::move(tiling);
   }
-  return best;
 }
 
+} // namespace
+
 std::optional<Tiling> planner::findTiling(const Box &box,
+                                          const CostVector &weights,
                                           const Target &target) {
   std::vector<std::pair<double, Tile>> tiles;
   for (Tile &tile : listTiles(box, target))
     tiles.emplace_back(double(box.tileCount(tile)) *
-                           tileTerms(box, tile, target).weigh(box),
+                           tileTerms(box, tile, target).weigh(weights),
                        std::move(tile));
   llvm::sort(tiles, [](const auto &one, const auto &other) {
     return std::tie(one.first, one.second.extents, one.second.seam) <
@@ -154,9 +150,7 @@ std::optional<Tiling> planner::findTiling(const Box &box,
   for (auto [rank, entry] : llvm::enumerate(tiles)) {
     if (best && (rank >= kTilesTried || entry.first >= best->cost))
       break;
-    for (Tiling &tiling : rankTilings(box, entry.second, 1,
-                                      best ? best->cost : INFINITY, target))
-      best = std::move(tiling);
+    tryTile(box, entry.second, weights, target, best);
   }
   return best;
 }

@@ -15,13 +15,9 @@ struct Tiling {
   double cost = 0;
 };
 
-/// Up to `count` tilings with this tile and a cost below `ceiling`, the
-/// cheapest first.
-std::vector<Tiling> rankTilings(const Box &box, const Tile &tile, size_t count,
-                                double ceiling, const Target &target);
-
 /// Nothing if every tile would part the two halves of a byte.
-std::optional<Tiling> findTiling(const Box &box, const Target &target);
+std::optional<Tiling> findTiling(const Box &box, const CostVector &weights,
+                                 const Target &target);
 
 } // namespace tf::planner
 

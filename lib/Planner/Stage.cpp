@@ -118,8 +118,9 @@ private:
     int64_t size = 1, last = 0;
     bool cutsRows = false;
     for (int index : order) {
-      int64_t stride =
-          size + ((global[index] - size) & (span - 1)) + pads[index];
+      int64_t kept =
+          mapping.shifted[role] && global[index] >= row ? 0 : global[index];
+      int64_t stride = size + ((kept - size) & (span - 1)) + pads[index];
       stage.strides[index] = stride;
       size = stride * mapping.parts[index].extent;
       last += size - stride;

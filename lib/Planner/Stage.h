@@ -2,6 +2,7 @@
 //
 // A stage keeps its side's order, and every stride modulo the width of a span,
 // so that Spans.h can move it. Whole spans of padding spread it over the banks.
+// If the side is shifted, every row starts at a span instead.
 //
 //===----------------------------------------------------------------------===//
 

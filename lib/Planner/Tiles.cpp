@@ -44,22 +44,14 @@ int64_t roundExtent(int64_t wanted, int64_t grain, int64_t whole) {
   return best;
 }
 
-/// For each axis, the multiple that keeps the tiles of these sides as aligned
-/// as their tensors allow, up to a sector.
-Shape grainsOf(const Box &box, llvm::ArrayRef<Role> roles,
-               const Target &target) {
+/// For each axis, the multiple that makes both sides' rows whole spans, so that
+/// they can be shifted.
+Shape spanGrainsOf(const Box &box, const Target &target) {
   Shape grains(box.extents.size(), 1);
-  for (Role role : roles) {
+  for (Role role : kRoles) {
     const Side &side = box.sides[role];
-    int64_t run = side.runOf(box.extents, box.extents);
-    int64_t outside = box.alignmentOf(role, box.extents, {box.extents}) |
-                      side.elementsIn(target.sectorBytes);
-    for (auto [grain, stride, extent] :
-         llvm::zip(grains, side.strides, box.extents)) {
-      int64_t kept = stride < run ? powerOfTwoIn(outside | stride * extent) : 1;
-      kept = std::max(kept, side.elementsIn(1));
-      grain = std::max(grain, kept / std::gcd(kept, stride));
-    }
+    int64_t &grain = grains[side.order[0]];
+    grain = std::max(grain, side.elementsIn(target.widestSharedBytes));
   }
   return grains;
 }
@@ -103,6 +95,24 @@ std::optional<Tile> withSeam(const Box &box, const Shape &extents,
 
 } // namespace
 
+Shape planner::grainsOf(const Box &box, llvm::ArrayRef<Role> roles,
+                        const Target &target) {
+  Shape grains(box.extents.size(), 1);
+  for (Role role : roles) {
+    const Side &side = box.sides[role];
+    int64_t run = side.runOf(box.extents, box.extents);
+    int64_t outside = box.alignmentOf(role, box.extents, {box.extents}) |
+                      side.elementsIn(target.sectorBytes);
+    for (auto [grain, stride, extent] :
+         llvm::zip(grains, side.strides, box.extents)) {
+      int64_t kept = stride < run ? powerOfTwoIn(outside | stride * extent) : 1;
+      kept = std::max(kept, side.elementsIn(1));
+      grain = std::max(grain, kept / std::gcd(kept, stride));
+    }
+  }
+  return grains;
+}
+
 Tile planner::growTile(const Box &box, ByRole<int64_t> wanted,
                        const Target &target) {
   return {growWithGrains(box, wanted, grainsOf(box, kRoles, target))};
@@ -116,7 +126,7 @@ std::vector<Tile> planner::listTiles(const Box &box, const Target &target) {
   // Alignment can cost more than it saves, so each side also goes without.
   for (const Shape &grains :
        {grainsOf(box, kRoles, target), grainsOf(box, Role::Source, target),
-        grainsOf(box, Role::Destination, target),
+        grainsOf(box, Role::Destination, target), spanGrainsOf(box, target),
         Shape(box.extents.size(), 1)}) {
     for (int64_t from = 2; from <= most; from *= 2) {
       for (int64_t to = 2; to <= most; to *= 2) {

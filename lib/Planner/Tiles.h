@@ -7,6 +7,11 @@
 
 namespace tf::planner {
 
+/// For each axis, the multiple that keeps the tiles of these sides as aligned
+/// as their tensors allow, up to a sector.
+Shape grainsOf(const Box &box, llvm::ArrayRef<Role> roles,
+               const Target &target);
+
 /// The tile that takes about `wanted` elements along each side's fastest axes.
 /// It spans as many axes as that needs, keeps what alignment it can, and
 /// overlaps its neighbours little.

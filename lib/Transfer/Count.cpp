@@ -2,6 +2,7 @@
 
 #include "Count.h"
 
+#include "tf/Transfer/Shifted.h"
 #include "llvm/ADT/DenseMap.h"
 
 using namespace tf;
@@ -111,7 +112,8 @@ bool SideCounter::hasSourceSize(const Access &access) const {
 
 llvm::SmallVector<SideCounter::Class> SideCounter::accessClasses() const {
   llvm::SmallVector<Class> classes;
-  llvm::SmallDenseMap<std::tuple<int64_t, int64_t, int, SetId>, int, 16> known;
+  llvm::SmallDenseMap<std::tuple<int64_t, int64_t, int, int, SetId>, int, 16>
+      known;
   for (auto [index, access] : llvm::enumerate(side.accesses)) {
     if (access.wider.size)
       continue;
@@ -121,7 +123,7 @@ llvm::SmallVector<SideCounter::Class> SideCounter::accessClasses() const {
                      destination ? destination->layoutOffset(0, value) &
                                        (destinationPeriod - 1)
                                  : 0,
-                     access.widthBytes, access.threads);
+                     access.widthBytes, access.shiftStepBytes, access.threads);
       auto [entry, isNew] = known.try_emplace(key, classes.size());
       if (!isNew) {
         ++classes[entry->second].size;
@@ -156,8 +158,9 @@ LaneAccess SideCounter::lanesOf(const OffsetTable &table, const Access &access,
   return lanes;
 }
 
-SampleRequest SideCounter::request(const Access &access, int64_t warp) const {
-  SampleRequest sample{traffic(), lanesOf(offsets, access, warp)};
+SampleRequest SideCounter::request(const Access &access, int64_t warp,
+                                   const LaneAccess &lanes) const {
+  SampleRequest sample{traffic(), lanes};
   if (!isGlobal(sample.traffic)) {
     sample.operation = side.isMatrix()        ? SharedOperation::Matrix
                        : role == Role::Source ? SharedOperation::Load
@@ -190,12 +193,20 @@ SideFigures SideCounter::count(std::optional<SampleRequest> *costliest) const {
                       .bypassesL1 = needsDestination()};
   for (const Class &warp : warps) {
     for (const Class &alike : accesses) {
-      SampleRequest sample = request(side.accesses[alike.member], warp.member);
-      figures.total += sample.counts * (warp.size * alike.size);
-      if (costliest && sample.counts.requests &&
-          (!*costliest || wastedBytes(target, sample.counts) >
-                              wastedBytes(target, (*costliest)->counts)))
-        *costliest = sample;
+      const Access &access = side.accesses[alike.member];
+      auto add = [&](const LaneAccess &lanes) {
+        SampleRequest sample = request(access, warp.member, lanes);
+        figures.total += sample.counts * (warp.size * alike.size);
+        if (costliest && sample.counts.requests &&
+            (!*costliest || wastedBytes(target, sample.counts) >
+                                wastedBytes(target, (*costliest)->counts)))
+          *costliest = sample;
+      };
+      LaneAccess lanes = lanesOf(offsets, access, warp.member);
+      if (access.shiftStepBytes)
+        llvm::for_each(requestsAround(lanes), add);
+      else
+        add(lanes);
     }
   }
   return figures;

@@ -30,7 +30,10 @@ public:
   void bindDestination(const Binding &binding);
   /// Replaces `costliest`, if given, with any request that wastes more.
   SideFigures count(std::optional<SampleRequest> *costliest = nullptr) const;
-  SampleRequest request(const Access &access, int64_t warp) const;
+  /// Of an access that is not shifted.
+  SampleRequest request(const Access &access, int64_t warp) const {
+    return request(access, warp, lanesOf(offsets, access, warp));
+  }
 
 private:
   struct Class {
@@ -38,6 +41,8 @@ private:
     int64_t size;
   };
   void classify();
+  SampleRequest request(const Access &access, int64_t warp,
+                        const LaneAccess &lanes) const;
   llvm::SmallVector<Class> warpClasses() const;
   llvm::SmallVector<Class> accessClasses() const;
   bool differByPeriods(int64_t warp, int64_t other) const;

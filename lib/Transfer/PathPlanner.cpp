@@ -18,6 +18,8 @@ llvm::Expected<ByRole<SidePlan>> cut(Runs &runs, Via via) {
     return runs.cutAsync(Opcode::AsyncBypassing);
   case Via::Matrix:
     return runs.cutMatrices();
+  case Via::Shifted:
+    return runs.cutShifted();
   case Via::Tma:
     return makeError("TMA copies a whole tile at once, and takes no split");
   case Via::Spans:

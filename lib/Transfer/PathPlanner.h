@@ -33,6 +33,7 @@ struct Runs {
   llvm::Expected<ByRole<SidePlan>> cutPlain();
   llvm::Expected<ByRole<SidePlan>> cutAsync(Opcode opcode);
   llvm::Expected<ByRole<SidePlan>> cutMatrices();
+  llvm::Expected<ByRole<SidePlan>> cutShifted();
 };
 
 } // namespace tf

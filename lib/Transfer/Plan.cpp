@@ -100,7 +100,14 @@ int SidePlan::widthBytes() const {
   return widest;
 }
 
+bool SidePlan::isShifted() const {
+  return llvm::any_of(
+      accesses, [](const Access &access) { return access.shiftStepBytes; });
+}
+
 Via Path::via() const {
+  if (sides.source.isShifted())
+    return Via::Shifted;
   if (sides.source.isAsync())
     return sides.source.opcode == Opcode::AsyncCached ? Via::AsyncCached
                                                       : Via::AsyncBypassing;
@@ -124,6 +131,8 @@ std::string Path::instruction() const {
                         side.opcode == Opcode::Matrix ? "" : ".trans");
     else
       name += "." + spaceName(geometry.memory[role]->space).str();
+    if (side.isShifted())
+      name += ", twice and shifted";
     names.push_back(name);
   }
   return llvm::join(names, " + ");

@@ -3,7 +3,9 @@
 #include "PathPlanner.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Transfer/Shifted.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/Sequence.h"
 
 #include <bit>
 
@@ -229,6 +231,36 @@ llvm::Expected<ByRole<SidePlan>> Runs::cutPlain() {
                        "each must hold both 4-bit elements of every byte that "
                        "it writes");
   return sides;
+}
+
+llvm::Expected<ByRole<SidePlan>> Runs::cutShifted() {
+  const Transfer &transfer = path.transfer;
+  if (transfer.source.space != Space::Global || transfer.destination.inMemory())
+    return makeError("a shifted load goes from global memory to registers");
+  if (transfer.source.elementBits < 8 ||
+      !transfer.source.layout.swizzle.isIdentity())
+    return makeError("a shifted load needs whole bytes, and no swizzle");
+  if (!transfer.valid.empty() ||
+      llvm::any_of(llvm::seq(path.geometry.shape.size()),
+                   [&](size_t mode) { return path.geometry.overhangs(mode); }))
+    return makeError("a shifted load cannot be masked, by valid extents or by "
+                     "a tiler that overhangs");
+  int widest = std::min<int>(widestAccess(transfer, target, Space::Global),
+                             target.widestSharedBytes);
+  SidePlan side = VectorCutter(*this, Role::Source, {}, widest).cut();
+  for (Access &access : side.accesses) {
+    int64_t alignBytes = placement.source->map().bytesIn(
+        placement.source->alignment(side.order[access.values.begin]));
+    if (alignBytes >= access.widthBytes)
+      continue;
+    if (access.widthBytes < kNarrowestShiftedBytes)
+      return makeError("a shifted load moves at least {0} B a lane, but a "
+                       "thread has a misaligned piece of only {1} B",
+                       kNarrowestShiftedBytes, access.widthBytes);
+    access.shiftStepBytes = int(alignBytes);
+  }
+  side.keepApart = hasNeighbours(side, *placement.source, side.widthBytes());
+  return ByRole<SidePlan>{std::move(side)};
 }
 
 llvm::Expected<ByRole<SidePlan>> Runs::cutAsync(Opcode opcode) {

@@ -5,6 +5,7 @@
 #include "tf/Model/Causes.h"
 #include "tf/Support/Error.h"
 #include "tf/Transfer/Geometry.h"
+#include "tf/Transfer/Shifted.h"
 
 using namespace tf;
 using llvm::Error;
@@ -48,6 +49,21 @@ Error checkAgreement(const Transfer &transfer, const SpanPlan &plan) {
     if (Error error = agree(axis.stride, plan.widthBytes))
       return error;
   return agree(plan.starts.offset, known);
+}
+
+/// The step of the shifts, if a store can do with those and needs them; or 0.
+int shiftStepOf(const Transfer &transfer, const SpanPlan &plan) {
+  int64_t shared =
+      transfer.source.alignBytes | plan.starts.offset.source | plan.rowBytes;
+  for (const CopyAxis &axis : plan.starts.axes)
+    shared |= axis.stride.source;
+  int64_t step =
+      powerOfTwoIn(plan.startStepBytes | plan.starts.offset.destination);
+  return plan.global == Role::Destination && shared % plan.widthBytes == 0 &&
+                 plan.widthBytes >= kNarrowestShiftedBytes &&
+                 step < plan.widthBytes
+             ? int(step)
+             : 0;
 }
 
 /// Takes the rows out of the loops, and leaves their starts in bytes.
@@ -117,12 +133,19 @@ private:
         continue;
       for (Role role : kRoles) {
         lanes[role].active |= LaneMask{1} << lane;
-        lanes[role].address[lane] = slot.offset[role] + base;
+        lanes[role].address[lane] =
+            slot.offset[role] +
+            (role == plan.global || !plan.shiftStepBytes ? base : 0);
       }
     }
-    if (lanes.source.active)
-      for (Role role : kRoles)
-        add(role, lanes[role]);
+    if (!lanes.source.active)
+      return;
+    if (plan.shiftStepBytes && !sweep.ofEdges)
+      for (const LaneAccess &half : requestsAround(lanes.source))
+        add(Role::Source, half);
+    else
+      add(Role::Source, lanes.source);
+    add(Role::Destination, lanes.destination);
   }
 
   void add(Role role, const LaneAccess &access) {
@@ -195,8 +218,10 @@ llvm::Expected<SpanPlan> tf::planSpans(const Transfer &transfer,
     return makeError("{0} need rows of {1} B that are contiguous on both "
                      "sides, but they have {2} B",
                      viaName(transfer.via), least, plan.rowBytes);
-  if (Error error = checkAgreement(transfer, plan))
-    return error;
+  plan.shiftStepBytes = shiftStepOf(transfer, plan);
+  if (!plan.shiftStepBytes)
+    if (Error error = checkAgreement(transfer, plan))
+      return error;
   addSweeps(plan, elementBytes, !bySectors);
   for (const SpanSweep &sweep : plan.sweeps)
     if (sweep.passes > kMaxPasses)
@@ -233,6 +258,8 @@ llvm::Expected<TransferResult> tf::analyzeSpans(const Transfer &transfer,
     result.notes.push_back(llvm::formatv(
         "rows of {0} B move as aligned spans, and their ends by elements",
         plan->rowBytes));
+  if (plan->shiftStepBytes)
+    result.notes.emplace_back("each span is shifted out of two shared loads");
   if (transfer.via == Via::Sectors)
     result.notes.emplace_back("only the whole sectors of each row are written");
   if (!options.causes)

@@ -14,9 +14,9 @@ using llvm::StringRef;
 
 namespace {
 
-constexpr StringRef kViaNames[] = {"auto",        "ld-st",  "cp.async.ca",
-                                   "cp.async.cg", "matrix", "tma",
-                                   "spans",       "sectors"};
+constexpr StringRef kViaNames[] = {"auto",        "ld-st",   "cp.async.ca",
+                                   "cp.async.cg", "matrix",  "tma",
+                                   "spans",       "sectors", "shifted"};
 
 Error verifyOperand(const Operand &operand, StringRef role,
                     const Shape &shape) {

@@ -10,6 +10,7 @@
 #include "tf/Layout/Notation.h"
 #include "tf/Model/Totals.h"
 #include "tf/Planner/PlanCopy.h"
+#include "tf/Run/Evaluate.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -26,29 +27,47 @@ struct Tensor {
   Operand operand;
 };
 
-std::string kernelFor(ByRole<Tensor> tensors) {
+Tensor tensorOf(llvm::StringRef type, int bits, llvm::StringRef layout,
+                int64_t alignBytes = 256) {
+  return {type,
+          {Space::Global, bits, llvm::cantFail(parseComposedLayout(layout)),
+           alignBytes}};
+}
+
+/// With no plan, the kernel leaves its copy to the pass.
+std::string kernelFor(ByRole<Tensor> tensors, const PlannedCopy *plan) {
+  std::string launch, body = "tf.copy %src to %dst : !src, !dst";
+  if (plan) {
+    launch =
+        llvm::formatv("attributes {{known_block_size = array<i32: {0}, 1, 1>, "
+                      "known_grid_size = array<i32: {1}, 1, 1>}",
+                      plan->threads, plan->blocks());
+    body =
+        writeKernelBody(*plan, {tensors.source.type, tensors.destination.type});
+  }
   std::string text;
   ByRole<std::string> buffers;
   for (Role role : kRoles) {
     const auto &[type, operand] = tensors[role];
     text += llvm::formatv(
-        "!{0} = {1}\n", roleName(role),
+        "!{0} = {1}\n", role == Role::Source ? "src" : "dst",
         tileTypeText(operand.layout.layout.shape(), operand, type));
     // No byte to spare, so that the executor sees any stray access.
     buffers[role] = llvm::formatv(
         "memref<{0}x{1}>", operand.layout.offsetRange().second + 1, type);
   }
   return text + llvm::formatv(R"(gpu.module @m {{
-  gpu.func @copy(%a: {0} {{tf.align = {2}}, %b: {1} {{tf.align = {3}}) kernel {{
-    %from = tf.global %a : {0} -> !source
-    %to = tf.global %b : {1} -> !destination
-    tf.copy %from to %to : !source, !destination
+  gpu.func @copy(%a: {0} {{tf.align = {2}}, %b: {1} {{tf.align = {3}}) kernel {4} {{
+    %src = tf.global %a : {0} -> !src
+    %dst = tf.global %b : {1} -> !dst
+    {5}
     gpu.return
   }
 })",
                               buffers.source, buffers.destination,
                               tensors.source.operand.alignBytes,
-                              tensors.destination.operand.alignBytes)
+                              tensors.destination.operand.alignBytes, launch,
+                              body)
                     .str();
 }
 
@@ -106,8 +125,9 @@ private:
 
 class PlannedKernels : public RunTest {
 protected:
-  void check(const ByRole<Tensor> &tensors, const Target &target) {
-    std::string text = kernelFor(tensors);
+  void check(const ByRole<Tensor> &tensors, const Target &target,
+             const PlannedCopy *plan = nullptr) {
+    std::string text = kernelFor(tensors, plan);
     SCOPED_TRACE(target.name + "\n" + text);
     mlir::gpu::GPUFuncOp kernel = parse(text);
     ASSERT_TRUE(kernel) << errors;
@@ -116,10 +136,24 @@ protected:
         {.compile = {.target = &target}, .misalign = true, .verify = true});
     ASSERT_TRUE(outcome) << errors;
     ASSERT_TRUE(outcome->verified) << outcome->fault->message;
-    EXPECT_EQ(outcome->verified->writtenElements,
-              tensors.source.operand.layout.layout.size().factor());
     if (std::optional<Totals> totals = sumLaunchTotals(outcome->kernel.report))
       expectCounts(*totals, *outcome->execution);
+    if (plan)
+      return expectWholeCopy(tensors, *outcome);
+    EXPECT_EQ(outcome->verified->writtenElements,
+              tensors.source.operand.layout.layout.size().factor());
+  }
+
+  /// A plan's own ops are its reference in runKernel, which proves no plan
+  /// right.
+  void expectWholeCopy(const ByRole<Tensor> &tensors,
+                       const RunOutcome &outcome) {
+    mlir::gpu::GPUFuncOp kernel = parse(kernelFor(tensors, nullptr));
+    HostArguments expected =
+        bindArguments(kernel, {}, Data::Wild).value_or(HostArguments());
+    ASSERT_TRUE(mlir::succeeded(evaluateCopies(kernel, {}, expected)))
+        << errors;
+    EXPECT_TRUE(outcome.arguments[1].bytes == expected[1].bytes);
   }
 
   static void expectCounts(const Totals &totals,
@@ -137,12 +171,19 @@ protected:
 
   void check(llvm::StringRef type, int bits, llvm::StringRef from,
              llvm::StringRef to) {
-    auto tensor = [&](llvm::StringRef layout) {
-      return Tensor{type,
-                    {Space::Global, bits,
-                     llvm::cantFail(parseComposedLayout(layout)), 256}};
-    };
-    check({tensor(from), tensor(to)}, defaultTarget());
+    check({tensorOf(type, bits, from), tensorOf(type, bits, to)},
+          defaultTarget());
+  }
+
+  /// Checks the plan that `tuning` leads to, and returns it.
+  PlannedCopy checkUnder(const Tuning &tuning, const ByRole<Tensor> &tensors) {
+    PlannedCopy plan = llvm::cantFail(
+        planCopy({tensors.source.operand.layout.layout.shape(),
+                  tensors.source.operand, tensors.destination.operand,
+                  tensors.source.type != tensors.destination.type},
+                 defaultTarget(), tuning));
+    check(tensors, defaultTarget(), &plan);
+    return plan;
   }
 };
 
@@ -150,6 +191,23 @@ TEST_F(PlannedKernels, CopyRandomTensorsAndCountAsReported) {
   for (uint64_t seed : seeds(40)) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     check(TensorDrawer(seed).draw(), allTargets()[seed % allTargets().size()]);
+  }
+}
+
+TEST_F(PlannedKernels, CopyRandomTensorsUnderAnyWeights) {
+  for (uint64_t seed : seeds(40)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    std::mt19937_64 random(seed);
+    Tuning tuning = defaultTuning();
+    for (double &weight : tuning.cached)
+      weight = std::ldexp(weight, int(random() % 11) - 5);
+    ByRole<Tensor> tensors = TensorDrawer(~seed).draw();
+    // The bytes must be equal, and a conversion may give any NaN.
+    tensors.destination.type = tensors.source.type;
+    Operand &to = tensors.destination.operand;
+    to.elementBits = tensors.source.operand.elementBits;
+    to.alignBytes = std::max<int64_t>(to.alignBytes, to.elementBits / 8);
+    checkUnder(tuning, tensors);
   }
 }
 
@@ -164,14 +222,27 @@ TEST_F(PlannedKernels, CopyThinEdgesApart) {
 }
 
 TEST_F(PlannedKernels, CopyOddRowsWithSeams) {
-  // Only a copy that streams through DRAM is sure to get them.
-  Transfer copy{{8191, 1100}};
-  for (auto [role, layout] : {std::pair(Role::Source, "(8191,1100):(1100,1)"),
-                              {Role::Destination, "(8191,1100):(1,8191)"}})
-    copy.operand(role) = {Space::Global, 32,
-                          llvm::cantFail(parseComposedLayout(layout)), 256};
-  ASSERT_TRUE(llvm::cantFail(planCopy(copy, defaultTarget())).regions[0].ends);
-  check({{"f32", copy.source}, {"f32", copy.destination}}, defaultTarget());
+  Tuning tuning = defaultTuning();
+  tuning.cached[size_t(CostTerm::PartedSectors)] = 1e3;
+  PlannedCopy plan =
+      checkUnder(tuning, {tensorOf("f32", 32, "(20001,24):(24,1)"),
+                          tensorOf("f32", 32, "(20001,24):(1,20001)")});
+  EXPECT_TRUE(plan.regions[0].ends);
+}
+
+TEST_F(PlannedKernels, ShiftOddBytesWithinTheirBuffers) {
+  Tuning tuning = defaultTuning();
+  tuning.cached[size_t(CostTerm::DirectLoads)] = 1e3;
+  tuning.cached[size_t(CostTerm::SourceStage)] = 1e3;
+  for (auto [from, alignBytes] : {std::pair("(511,513):(513,1)", 256),
+                                  {"(511,513):(513,1)", 1},
+                                  {"264693 o (511,513):(-519,1)", 256}}) {
+    PlannedCopy plan =
+        checkUnder(tuning, {tensorOf("ui8", 8, from, alignBytes),
+                            tensorOf("ui8", 8, "(511,513):(1,511)")});
+    ASSERT_GT(plan.regions.size(), 1U) << from;
+    EXPECT_EQ(plan.regions[0].copies[0].via, Via::Shifted) << from;
+  }
 }
 
 TEST_F(PlannedKernels, CopyNestedModes) {

@@ -52,8 +52,11 @@ def TF_CopyOp : TF_MemoryCopyOp<"copy", TF_MemoryTile, TF_MemoryTile> {
       `"matrix"` or `"tma"`. `"auto"` pins nothing. `"spans"` moves rows of any
       alignment between global and shared memory at full width; it takes no
       split, and promises that both sides of an element have the same address
-      modulo the width. `"sectors"` is the same to global memory, but may leave
-      out the ends of a row that do not fill a sector.
+      modulo the width, unless it stores shared rows that are whole aligned
+      spans. `"sectors"` is the same to global memory, but may leave out the ends
+      of a row that do not fill a sector. `"shifted"` loads registers at full
+      width from any global address, and promises that the buffer holds all of
+      each aligned 16 B that the tile touches.
     - `width` pins the bytes that a lane moves in one instruction.
     - `valid` gives the extents that exist, each a number, `%index` or
       `%index * step`. Beyond them, no memory is read. Nothing is written there

@@ -14,6 +14,7 @@
 #ifndef TF_PLANNER_PLANCOPY_H
 #define TF_PLANNER_PLANCOPY_H
 
+#include "tf/Planner/Tuning.h"
 #include "tf/Transfer/Transfer.h"
 
 namespace tf {
@@ -46,27 +47,33 @@ struct CopyRegion {
   /// Fastest first.
   llvm::SmallVector<GridDigit> grid;
   /// A global tile's base lies its index times this many elements past its
-  /// tensor's base; 0 if it never moves. A staged tile's base lies the same
-  /// distance into its stage, modulo the width of its copy.
+  /// tensor's base; 0 if it never moves. A staged tile that is aligned to
+  /// less than its copy's width lies the same distance into its stage, modulo
+  /// that.
   ByRole<int64_t> step;
   /// What each block does, in order.
   std::vector<Transfer> copies;
   std::optional<SeamEnds> ends;
 
   int64_t blocks() const;
-  /// The copies and the ends, each with the number of blocks that run it.
+  /// Every copy, each with the number of blocks that run it.
   llvm::SmallVector<std::pair<const Transfer *, int64_t>> listCopies() const;
 };
 
 struct PlannedCopy {
   int threads = 1;
-  /// The bulk, then any thin edges that would have cost it its alignment.
+  /// The bulk, then any thin edges that would have cost it its alignment, or
+  /// let its shifted loads leave the source.
   std::vector<CopyRegion> regions;
   /// The size of each side's stage in shared memory, or 0.
   ByRole<int64_t> stageElements;
   int stageAlignBytes = 0;
   /// The tf.prefetch of the loads from the source, or 0.
   int prefetchBytes = 0;
+  /// What the bulk was ranked by, for all its tiles together, and which
+  /// numbers of the Tuning applied.
+  CostVector terms{};
+  CopyKind kind{};
 
   int64_t blocks() const;
 };
@@ -77,8 +84,8 @@ bool leavesAllOpen(const Transfer &copy);
 
 /// Plans such a copy, of any size, from the cost model alone. Fails on run-time
 /// entries, on a swizzle, and on a destination that overlaps itself.
-llvm::Expected<PlannedCopy> planCopy(const Transfer &copy,
-                                     const Target &target);
+llvm::Expected<PlannedCopy> planCopy(const Transfer &copy, const Target &target,
+                                     const Tuning &tuning = defaultTuning());
 
 /// One side of a copy, as a `!tf.tile` of the type that MLIR calls `element`.
 std::string tileTypeText(llvm::ArrayRef<int64_t> shape, const Operand &operand,

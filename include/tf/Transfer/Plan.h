@@ -42,6 +42,9 @@ struct Access {
   /// for: it runs where that one does not.
   ValueSlice wider = {};
   SetId widerThreads = kNoThreads;
+  /// If not 0, the vector is aligned only to this, and is two loads: see
+  /// Shifted.h.
+  int shiftStepBytes = 0;
 
   bool operator==(const Access &) const = default;
 };
@@ -62,6 +65,7 @@ struct SidePlan {
   bool isAsync() const {
     return opcode == Opcode::AsyncCached || opcode == Opcode::AsyncBypassing;
   }
+  bool isShifted() const;
   bool isMatrix() const {
     return opcode == Opcode::Matrix || opcode == Opcode::MatrixTransposed;
   }

@@ -11,6 +11,9 @@
 // tail. Threads take slots in turn, row after row. No byte outside a row is
 // touched. The analysis and the lowering both get their addresses from slotOf.
 //
+// A store needs no agreement if its rows in shared memory are whole aligned
+// spans. Each span of global memory is then shifted out of two: see Shifted.h.
+//
 // A store by sectors has only the spans of a row's whole sectors. A part of a
 // sector costs several whole ones to write, so tiles that overlap by a sector
 // can be faster than tiles that meet within one.
@@ -55,6 +58,8 @@ struct SpanPlan {
   /// two starts that rows can have.
   int64_t startStepBytes;
   llvm::SmallVector<SpanSweep, 2> sweeps;
+  /// If not 0, spans lie in shared memory at any multiple of this.
+  int shiftStepBytes = 0;
 
   /// `base` has the low bits of the global base address. Strides multiply
   /// `widen(digit)`, which has enough bits for a global offset.
@@ -105,7 +110,7 @@ private:
 };
 
 /// Requires a verified transfer. Fails unless it is one between global and
-/// shared memory whose strides and offsets agree modulo the width.
+/// shared memory whose strides and offsets agree modulo the width, or need not.
 llvm::Expected<SpanPlan> planSpans(const Transfer &transfer,
                                    const Target &target);
 

@@ -28,13 +28,15 @@ enum class Via : uint8_t {
   Tma,
   /// See Spans.h for these two.
   Spans,
-  Sectors
+  Sectors,
+  /// See Shifted.h.
+  Shifted
 };
 inline bool movesSpans(Via via) {
   return via == Via::Spans || via == Via::Sectors;
 }
-/// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma", "spans" or
-/// "sectors".
+/// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma", "spans",
+/// "sectors" or "shifted".
 llvm::StringRef viaName(Via via);
 llvm::Expected<Via> parseVia(llvm::StringRef name);
 
@@ -91,9 +93,9 @@ struct Transfer {
   /// The pinned width, or 0.
   int widthBytes = 0;
 
-  /// If not empty, only coordinates below these extents are read from memory, and
-  /// only those are written to global memory or from registers. Elsewhere in a
-  /// destination the fill value arrives.
+  /// If not empty, only coordinates below these extents are read from memory,
+  /// and only those are written to global memory or from registers. Elsewhere
+  /// in a destination the fill value arrives.
   llvm::SmallVector<Entry, 4> valid;
   /// The fill value is all zero bits, the only one that cp.async has.
   bool fillsWithZero = true;

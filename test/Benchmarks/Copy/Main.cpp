@@ -1,12 +1,16 @@
 //===- Main.cpp - From layouts to PTX in one process, timed ---------------===//
 //
-// The compiler behind benchmarks/copy/run.py. It takes a target, and reads one
-// JSON line a copy with the dtype, to, src and dst of tf-explain. For each it
-// prints the PTX, the launch (blocks, threads, shared bytes) and the time.
+// The compiler behind benchmarks/copy. It takes a target, and reads one JSON
+// line a copy with the dtype, to, src and dst of tf-explain. For each it prints
+// the PTX, the launch (blocks, threads, shared bytes) and the time.
+//
+// `weights` and `order` replace those of the planner's Tuning. With `plan_only`
+// it prints just the plan's terms and the kind of copy.
 //
 //===----------------------------------------------------------------------===//
 
 #include "tf/Explain/Emit.h"
+#include "tf/Planner/PlanCopy.h"
 #include "tf/Run/Compile.h"
 #include "tf/Support/Error.h"
 
@@ -19,35 +23,74 @@
 using namespace llvm;
 using namespace tf;
 
-static Expected<std::string> kernelFor(StringRef line, const Target &target) {
+namespace {
+
+struct Request {
+  Copy copy;
+  Tuning tuning = defaultTuning();
+  bool planOnly = false;
+};
+
+Expected<Request> readRequest(StringRef line) {
   Expected<json::Value> value = json::parse(line);
   if (!value)
     return value.takeError();
   json::Path::Root root;
   json::ObjectMapper fields(*value, root);
+  Request request;
   CopyText text;
+  std::vector<double> weights;
+  std::vector<int64_t> order;
   if (!fields || !fields.map("dtype", text.dtype) ||
       !fields.map("to", text.to) || !fields.map("src", text.src) ||
-      !fields.map("dst", text.dst))
+      !fields.map("dst", text.dst) || !fields.mapOptional("weights", weights) ||
+      !fields.mapOptional("order", order) ||
+      !fields.mapOptional("plan_only", request.planOnly))
     return root.getError();
-  Expected<Copy> copy = readCopy(text, {.wholeKernel = true});
-  if (!copy)
-    return copy.takeError();
-  return emitKernel(*copy, target);
+  Tuning &tuning = request.tuning;
+  if ((!weights.empty() && weights.size() != tuning.cached.size()) ||
+      (!order.empty() && order.size() != 3))
+    return makeError("expected {0} weights, and an order of 3 numbers",
+                     tuning.cached.size());
+  copy(weights, tuning.streaming.begin());
+  copy(weights, tuning.cached.begin());
+  if (!order.empty())
+    tuning.orders.fill({order[0], order[1], order[2]});
+  if (Error error =
+          readCopy(text, {.wholeKernel = true}).moveInto(request.copy))
+    return error;
+  return request;
 }
 
-static Expected<CompiledKernel> compile(StringRef ir,
-                                        mlir::MLIRContext &context) {
+Expected<json::Object> plan(const Request &request, const Target &target) {
+  Expected<PlannedCopy> planned =
+      planCopy(request.copy.transfer, target, request.tuning);
+  if (!planned)
+    return planned.takeError();
+  return json::Object{{"terms", json::Array(planned->terms)},
+                      {"kind", int(planned->kind)}};
+}
+
+Expected<json::Object> compile(const Request &request, const Target &target,
+                               mlir::MLIRContext &context) {
+  Expected<std::string> ir = emitKernel(request.copy, target, request.tuning);
+  if (!ir)
+    return ir.takeError();
   mlir::FailureOr<CompiledKernel> compiled = mlir::failure();
-  if (auto module = mlir::parseSourceString<mlir::ModuleOp>(ir, &context))
+  if (auto module = mlir::parseSourceString<mlir::ModuleOp>(*ir, &context))
     module->walk([&](mlir::gpu::GPUFuncOp kernel) {
       compiled = compileKernel(kernel, {.translate = {.lineInfo = false}},
                                Lowering::Planned);
     });
   if (failed(compiled))
     return makeError("the planned kernel does not compile");
-  return std::move(*compiled);
+  const runtime::Signature &launch = compiled->signature;
+  return json::Object{{"ptx", compiled->ptx},
+                      {"launch", json::Array{launch.grid[0], launch.block[0],
+                                             launch.sharedBytes}}};
 }
+
+} // namespace
 
 int main(int argc, char **argv) {
   ExitOnError orExit("error: ");
@@ -58,16 +101,14 @@ int main(int argc, char **argv) {
   mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
   for (std::string line; std::getline(std::cin, line);) {
     auto start = std::chrono::steady_clock::now();
-    CompiledKernel kernel =
-        orExit(compile(orExit(kernelFor(line, target)), context));
+    Request request = orExit(readRequest(line));
+    json::Object answer =
+        orExit(request.planOnly ? plan(request, target)
+                                : compile(request, target, context));
     std::chrono::duration<double, std::milli> taken =
         std::chrono::steady_clock::now() - start;
-    const runtime::Signature &launch = kernel.signature;
-    outs() << json::Value(json::Object{
-                  {"ptx", kernel.ptx},
-                  {"launch", json::Array{launch.grid[0], launch.block[0],
-                                         launch.sharedBytes}},
-                  {"milliseconds", taken.count()}})
-           << "\n";
+    answer["milliseconds"] = taken.count();
+    outs() << json::Value(std::move(answer)) << "\n";
+    outs().flush();
   }
 }
