@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tileferry import _core
+
 # tf-explain takes every buffer as aligned to this.
 ALIGN_BYTES = 256
 # How the CuTe DSL prints what its from_dlpack returns.
@@ -28,7 +30,14 @@ def as_strided(value: Any) -> Strided | None:
         )
     for name in ("__cuda_array_interface__", "__array_interface__"):
         if array := getattr(value, name, None):
-            size = int(array["typestr"][2:])
+            size = getattr(value, "itemsize", None) or int(array["typestr"][2:])
+            if any(
+                part % size
+                for part in (array["data"][0], *(array.get("strides") or ()))
+            ):
+                raise _core.Error(
+                    f"the array's elements are not aligned to their {size} B"
+                )
             strides = array.get("strides") and [
                 stride // size for stride in array["strides"]
             ]

@@ -71,7 +71,7 @@ def explain(source: object = None, /, **options: Any) -> Report:
         return Report(_explain_triton(source, options))
     if isinstance(source, bytes):
         # NVRTC ends its PTX with a null.
-        source = source.decode().rstrip("\0")
+        source = source.decode(errors="replace").rstrip("\0")
     if isinstance(source, str) and ("\n" in source or ".entry" in source):
         return Report(_explain_ptx(source, False, options))
     if not isinstance(source, (str, os.PathLike)):

@@ -1,5 +1,6 @@
 """The report as an object."""
 
+import decimal
 import html
 import json
 import os
@@ -13,6 +14,13 @@ _FRAME = (
     '<iframe title="TileFerry report" sandbox="allow-scripts" srcdoc="{}" '
     'style="width:100%;height:40em;border:0;resize:vertical"></iframe>'
 )
+
+
+def _threshold(limit: float | str | None, rounding: str) -> str:
+    """The gate reads decimals, so 2 / 3 is rounded to the side on which two thirds pass."""
+    if not isinstance(limit, float):
+        return "" if limit is None else str(limit)
+    return f"{decimal.Context(12, rounding).normalize(decimal.Decimal(str(limit))):f}"
 
 
 class Record(Mapping[str, Any]):
@@ -78,17 +86,13 @@ class Report(Record):
     ) -> None:
         """The gate: raises AssertionError, with each cause, if a copy falls short or is unproven."""
         __tracebackhide__ = True
-        width, utilization, conflicts = (
-            ""
-            if limit is None
-            else f"{limit:.6f}"
-            if isinstance(limit, float)
-            else str(limit)
-            for limit in (min_width, min_utilization, max_conflicts)
-        )
         waivers = waive if isinstance(waive, str) else ",".join(waive)
         findings = self._result.gate(
-            width, utilization, conflicts, os.fspath(baseline or ""), waivers
+            _threshold(min_width, decimal.ROUND_FLOOR),
+            _threshold(min_utilization, decimal.ROUND_FLOOR),
+            _threshold(max_conflicts, decimal.ROUND_CEILING),
+            os.fspath(baseline or ""),
+            waivers,
         )
         if findings:
             raise AssertionError(findings.rstrip())

@@ -110,6 +110,30 @@ def test_takes_objects_as_sides():
     )
 
 
+def test_takes_masks_but_no_misaligned_elements():
+    warp = "register (32,2):(1,32)"
+    report = tileferry.explain(src=aligned([64], bool), dst=warp)
+    assert report.transfers[0].width_bytes == 1
+    packed_field = aligned([64], "f4,i2")["f0"]
+    shifted = aligned([257], "u1")[1:].view("f4")
+    for array in (packed_field, shifted):
+        with pytest.raises(tileferry.Error, match="not aligned to their 4 B"):
+            tileferry.explain(src=array, dst=warp)
+
+
+def test_a_threshold_may_be_a_fraction_that_never_ends():
+    report = tileferry.explain(
+        dtype="f32",
+        src="global 1 o 16:1",
+        dst="register (16,1):(1,0)",
+        via="ld-st",
+        width=4,
+    )
+    report.check(min_width=4.0, min_utilization=2 / 3, max_conflicts=4 / 3)
+    with pytest.raises(AssertionError, match="utilization"):
+        report.check(min_utilization=0.666667)
+
+
 def test_takes_what_the_cute_dsl_wraps():
     tensor = Printed("Tensor<0x00007f2a00000000@gmem o (2048):(1)>")
     tensor.element_type, tensor._assumed_align = type("Float32", (), {}), 8
