@@ -4,6 +4,7 @@ import gc
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import tileferry
 import torch
@@ -145,6 +146,23 @@ def test_takes_cupy_arrays_too():
         stream.synchronize()
     dst = torch.nn.Parameter(draw((50, 40)))
     assert torch.equal(tileferry.copy(dst, middle), src.T.flip(0))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_follows_cupy_views_backwards(seed):
+    cupy = pytest.importorskip("cupy")
+    rng = random.Random(seed)
+    shape = draw_shape(rng, most_elements=1 << 16)
+    dtype = rng.choice(["u1", "f2", "f4", "i8", "c16"])
+    read, written = (View(rng, shape, may_flip=True) for _ in range(2))
+    values = (
+        np.random.default_rng(seed).integers(1, 100, read.whole_shape).astype(dtype)
+    )
+    expected = np.zeros(written.whole_shape, dtype)
+    src, dst = cupy.asarray(values), cupy.asarray(expected)
+    written.of(expected)[...] = read.of(values)
+    tileferry.copy(written.of(dst), read.of(src))
+    np.testing.assert_array_equal(dst.get(), expected)
 
 
 def test_refuses_what_dlpack_cannot_say():
