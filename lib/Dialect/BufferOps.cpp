@@ -4,6 +4,7 @@
 #include "Syntax.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Kernel.h"
+#include "tf/Layout/Corner.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
 
@@ -125,7 +126,8 @@ static llvm::Error verifyFootprint(GlobalOp op) {
   if (!op.getType().getMemoryLayout().isStatic())
     return llvm::Error::success();
   auto [first, last] =
-      cornerLayout(op.getType(), touchedExtents(op.getResult())).offsetRange();
+      cornerLayout(op.getType().getMemoryTile(), touchedExtents(op.getResult()))
+          .offsetRange();
   first += int64_t(op.getOffset());
   last += int64_t(op.getOffset());
   if (first < 0 && !op.getIndex())

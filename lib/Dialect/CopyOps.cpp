@@ -1,9 +1,9 @@
 //===- CopyOps.cpp - Moving tiles -----------------------------------------===//
 
-#include "Masking.h"
 #include "Syntax.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Kernel.h"
+#include "tf/Layout/Corner.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
 
@@ -175,7 +175,8 @@ static llvm::Error verifyDestination(const CopyDescription &copy) {
   for (auto [extent, valid] : llvm::zip(written, copy.valid))
     if (masked && valid > 0)
       extent = valid;
-  if (llvm::Error error = verifyInjective(cornerLayout(type, written)))
+  if (llvm::Error error =
+          verifyInjective(cornerLayout(type.getMemoryTile(), written)))
     return makeError("the destination overlaps itself: {0}",
                      llvm::toString(std::move(error)));
   return llvm::Error::success();

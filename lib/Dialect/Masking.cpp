@@ -25,16 +25,3 @@ Shape tf::touchedExtents(TypedValue<TileType> tile) {
   }
   return touched;
 }
-
-ComposedLayout tf::cornerLayout(TileType type, ArrayRef<int64_t> extents) {
-  if (extents == type.getShape())
-    return type.getMemoryLayout();
-  auto ranges = llvm::map_to_vector(
-      extents, [](int64_t extent) { return WindowRange{.extent = extent}; });
-  std::optional<View> corner =
-      llvm::expectedToOptional(windowView(type.getMemoryTile(), ranges));
-  if (!corner)
-    return type.getMemoryLayout();
-  corner->tile.layout.offset += corner->baseElements;
-  return corner->tile.layout;
-}

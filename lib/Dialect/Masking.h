@@ -11,10 +11,6 @@ namespace tf {
 /// copies with `valid` extents. Such a tile may overhang what it is part of.
 Shape touchedExtents(mlir::TypedValue<TileType> tile);
 
-/// The layout of the corner of a memory tile that has these extents, from the
-/// same base; or of the whole tile, where no layout describes the corner.
-ComposedLayout cornerLayout(TileType type, llvm::ArrayRef<int64_t> extents);
-
 } // namespace tf
 
 #endif // TF_LIB_DIALECT_MASKING_H

@@ -2,6 +2,7 @@
 
 #include "tf/Transfer/Transfer.h"
 
+#include "tf/Layout/Corner.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
@@ -103,6 +104,18 @@ Error verifySplit(const Transfer &transfer, const Target &target) {
   return Error::success();
 }
 
+/// A tile that overhangs a narrow tensor runs into the next row, but only where
+/// it is masked.
+ComposedLayout writtenLayout(const Transfer &transfer) {
+  const Operand &to = transfer.destination;
+  Shape written = transfer.shape;
+  if (transfer.isMasked(Role::Destination))
+    for (auto [extent, valid] : llvm::zip_equal(written, transfer.valid))
+      if (valid.isStatic())
+        extent = valid.factor();
+  return cornerLayout({to.layout, to.elementBits, to.alignBytes}, written);
+}
+
 } // namespace
 
 StringRef tf::spaceName(Space space) {
@@ -169,8 +182,10 @@ Error tf::verifyOperands(const Transfer &transfer) {
     if (Error error = verifyOperand(transfer.operand(role), roleName(role),
                                     transfer.shape))
       return error;
+  if (Error error = verifyValid(transfer))
+    return error;
   if (transfer.destination.inMemory())
-    if (Error error = verifyInjective(transfer.destination.layout))
+    if (Error error = verifyInjective(writtenLayout(transfer)))
       return makeError("the destination overlaps itself: {0}",
                        llvm::toString(std::move(error)));
   return Error::success();
@@ -190,7 +205,5 @@ Error tf::verifyTransfer(const Transfer &transfer, const Target &target) {
       }))
     return makeError("the width, {0} B, is less than one element",
                      transfer.widthBytes);
-  if (Error error = verifyValid(transfer))
-    return error;
   return verifySplit(transfer, target);
 }
