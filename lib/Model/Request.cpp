@@ -94,19 +94,24 @@ int deepestBank(const Target &target, const LaneAccess &access,
   // all of them.
   int slotShift = log2Of(std::max<int>(access.widthBytes, target.bankBytes));
   int64_t slotMask = (target.wavefrontBytes() >> slotShift) - 1;
-  LaneKeys<int64_t> slots;
   uint64_t used = 0;
   forEachLane(lanes, [&](int lane) {
     used |= uint64_t{1} << (access.address[lane] >> slotShift & slotMask);
   });
   if (std::popcount(used) == std::popcount(lanes))
     return 1;
-  forEachLane(lanes,
-              [&](int lane) { slots.add(access.address[lane] >> slotShift); });
-  std::array<uint8_t, std::numeric_limits<decltype(used)>::digits> depth{};
+  // For each bank, one lane of each word that it has so far.
+  std::array<LaneMask, std::numeric_limits<decltype(used)>::digits> owners{};
+  std::array<uint8_t, owners.size()> depth{};
   int deepest = 0;
-  for (int64_t slot : slots.distinct())
-    deepest = std::max<int>(deepest, ++depth[slot & slotMask]);
+  forEachLane(lanes, [&](int lane) {
+    int64_t slot = access.address[lane] >> slotShift, bank = slot & slotMask;
+    for (LaneMask rest = owners[bank]; rest; rest &= rest - 1)
+      if (access.address[std::countr_zero(rest)] >> slotShift == slot)
+        return;
+    owners[bank] |= LaneMask{1} << lane;
+    deepest = std::max<int>(deepest, ++depth[bank]);
+  });
   return deepest;
 }
 

@@ -79,8 +79,9 @@ std::optional<Burden> tf::weigh(const Transfer &transfer,
   }
   // Only with its causes does the result have samples.
   bool needsSamples = whole.destination.space == Space::Global;
-  std::optional<TransferResult> result = llvm::expectedToOptional(
-      analyzeTransfer(whole, target, {.causes = needsSamples}));
+  std::optional<TransferResult> result =
+      llvm::expectedToOptional(analyzeTransfer(
+          whole, target, {.causes = needsSamples, .verdict = false}));
   if (!result)
     return std::nullopt;
   const Figures *best = leadingFigures(result->efficiency);

@@ -76,17 +76,17 @@ std::vector<Cause> findCauses(const Plan &plan, const Target &target,
 }
 
 Efficiency classify(const Transfer &transfer, const Target &target,
-                    PlanFigures figures, const FoundSplit *found) {
+                    PlanFigures figures, const FoundSplit *found,
+                    bool withVerdict) {
   bool varies = figures.best != figures.worst || transfer.hasRunTimeExtent() ||
                 transfer.source.hasPickedRows ||
                 transfer.destination.hasPickedRows;
-  if (found) {
+  if (found)
     figures.best = found->bound;
-    Figures unused = found->bound;
+  if (Figures unused = figures.best; withVerdict)
     addVerdicts(transfer, target, figures.best,
-                varies ? figures.worst : unused);
-  } else {
-    addVerdicts(transfer, target, figures.best, figures.worst);
+                found && !varies ? unused : figures.worst);
+  if (!found) {
     std::optional<bool> &atBest = figures.best.contiguousAndConflictFree;
     const std::optional<bool> &atWorst =
         figures.worst.contiguousAndConflictFree;
@@ -188,8 +188,8 @@ llvm::Expected<TransferResult> tf::analyzeTransfer(const Transfer &transfer,
         llvm::formatv("part of the tile allows {0} B a lane, but TileFerry's "
                       "split moves {1} B",
                       found->bound.widthBytes(), width));
-  result.efficiency =
-      classify(transfer, target, std::move(figures), found ? &*found : nullptr);
+  result.efficiency = classify(transfer, target, std::move(figures),
+                               found ? &*found : nullptr, options.verdict);
 
   if (options.causes)
     result.causes = findCauses(plan, target, result, found.has_value());

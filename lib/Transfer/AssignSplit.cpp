@@ -3,6 +3,7 @@
 #include "tf/Transfer/AssignSplit.h"
 
 #include "Count.h"
+#include "FirstError.h"
 #include "OpenBound.h"
 #include "Refine.h"
 #include "SplitCandidates.h"
@@ -62,7 +63,7 @@ public:
 
   llvm::Expected<FoundSplit> finish() {
     if (!found)
-      return makeError("{0}", firstError);
+      return firstError.get();
     return std::move(*found);
   }
 
@@ -90,13 +91,10 @@ private:
     Transfer candidate = transfer;
     candidate.split = split;
     std::optional<Rank> &rank = tried.emplace_back(split, std::nullopt).second;
-    llvm::Expected<Plan> plan = planTransfer(candidate, target);
-    if (!plan) {
-      std::string message = llvm::toString(plan.takeError());
-      if (firstError.empty())
-        firstError = message;
+    std::optional<Plan> plan =
+        firstError.check(planTransfer(candidate, target));
+    if (!plan)
       return std::nullopt;
-    }
     const Path &widest = plan->paths.front();
     const Figures &bound = boundFor(widest.via());
     Figures figures = countNominal(target, widest);
@@ -117,7 +115,7 @@ private:
   std::optional<FoundSplit> found;
   Rank foundRank;
   bool hasFewestRequests = false;
-  std::string firstError;
+  FirstError firstError;
 };
 
 std::optional<Transfer> seenThrough(Transfer transfer, const Layout &view) {

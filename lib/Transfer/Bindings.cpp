@@ -70,6 +70,23 @@ llvm::SmallVector<int64_t> nearPitches(int64_t run, int64_t divisor,
   return pitches;
 }
 
+/// The bits of all sums of an entry from each table, if adding them is XORing,
+/// and so is adding up the bits of a thread.
+std::optional<int64_t> disjointBits(llvm::ArrayRef<int64_t> byThread,
+                                    llvm::ArrayRef<int64_t> byValue) {
+  if (!llvm::isPowerOf2_64(byThread.size()))
+    return std::nullopt;
+  int64_t bits = 0;
+  for (int64_t term : byValue)
+    bits |= term;
+  for (size_t bit = 1; bit < byThread.size(); bit *= 2) {
+    if (bits & byThread[bit])
+      return std::nullopt;
+    bits |= byThread[bit];
+  }
+  return bits < 0 ? std::nullopt : std::optional(bits);
+}
+
 } // namespace
 
 Binding tf::nominalBinding(const MemoryMap &map) {
@@ -171,12 +188,34 @@ OffsetTable::OffsetTable(const Geometry &geometry, Role role, Binding binding)
   fill(geometry);
 }
 
+void OffsetTable::addressLanes(int64_t thread, int64_t value,
+                               LaneAccess &lanes) const {
+  // One stage at a time for all lanes, so that the loops are vectorized.
+  std::array<int64_t, kWarpLanes> plain{};
+  bool hasSteps = !byThread.empty();
+  std::copy_n(hasSteps ? &byThread[thread] : &byValue[value * threads + thread],
+              std::min<int64_t>(kWarpLanes, threads - thread), plain.begin());
+  int64_t shift = bound.offset + (hasSteps ? byValue[value] : 0);
+  for (int64_t &offset : plain)
+    offset += shift;
+  lanes.address = plain;
+  for (auto [mask, by] : map->swizzle.terms())
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+      lanes.address[lane] ^=
+          uint64_t(plain[lane] & mask) >> std::max(-by, 0) << std::max(by, 0);
+  int64_t base = bound.base;
+  int up = int(llvm::Log2_32(map->elementBits));
+  for (int64_t &address : lanes.address)
+    address = (base + address) << up >> 3;
+}
+
 bool OffsetTable::rebind(const Geometry &geometry, const Binding &binding) {
   bool sameStrides = binding.strides == bound.strides;
+  bool wasLinear = isLinear();
   bound = binding;
   if (!sameStrides)
     fill(geometry);
-  return !sameStrides;
+  return !sameStrides || wasLinear != isLinear();
 }
 
 void OffsetTable::fill(const Geometry &geometry) {
@@ -186,6 +225,7 @@ void OffsetTable::fill(const Geometry &geometry) {
     };
     byThread = Geometry::tabulate(geometry.steps->thread, termOf);
     byValue = Geometry::tabulate(geometry.steps->value, termOf);
+    usedBits = disjointBits(byThread, byValue);
     return;
   }
   byValue.clear();

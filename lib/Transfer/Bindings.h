@@ -9,6 +9,7 @@
 #ifndef TF_LIB_TRANSFER_BINDINGS_H
 #define TF_LIB_TRANSFER_BINDINGS_H
 
+#include "tf/Model/Request.h"
 #include "tf/Transfer/Geometry.h"
 
 namespace tf {
@@ -81,8 +82,16 @@ public:
   int64_t addressBytes(int64_t thread, int64_t value) const {
     return map->bytesIn(offset(thread, value));
   }
+  /// addressBytes for the active lanes of the warp that starts at `thread`.
+  void addressLanes(int64_t thread, int64_t value, LaneAccess &lanes) const;
 
-  /// Returns whether the strides, and so the layout offsets, have changed.
+  /// Whether each offset is the XOR of a term for the value, and of one for
+  /// each bit of the thread. Threads and values then differ only by such terms.
+  bool isLinear() const {
+    return usedBits && !bound.base && !(*usedBits & bound.offset);
+  }
+
+  /// Returns whether the layout offsets, or their being linear, have changed.
   bool rebind(const Geometry &geometry, const Binding &binding);
 
 private:
@@ -93,6 +102,8 @@ private:
   int64_t threads;
   /// With no steps `byThread` is empty, and `byValue` has every element.
   std::vector<int64_t> byThread, byValue;
+  /// The bits of all those terms, if no two of them share one.
+  std::optional<int64_t> usedBits;
 };
 
 } // namespace tf

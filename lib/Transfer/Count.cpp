@@ -7,6 +7,15 @@
 
 using namespace tf;
 
+namespace {
+
+/// XORing one term into every lane's address only renames the banks.
+bool isAlikeThroughout(const Path &path, Role role, const OffsetTable &table) {
+  return path.geometry.memory[role]->space == Space::Shared && table.isLinear();
+}
+
+} // namespace
+
 Traffic tf::trafficOf(Space space, Role role, bool asynchronous) {
   if (space == Space::Global)
     return role == Role::Source ? Traffic::GlobalLoad : Traffic::GlobalStore;
@@ -73,6 +82,8 @@ bool SideCounter::differByPeriods(int64_t warp, int64_t other) const {
         return set[warp] != set[other];
       }))
     return false;
+  if (isAlikeThroughout(path, role, offsets))
+    return true;
   auto isShifted = [&](const OffsetTable &table, int64_t elements) {
     auto shiftOf = [&](int lane) {
       return table.layoutOffset(warp * kWarpLanes + lane, 0) -
@@ -114,12 +125,13 @@ llvm::SmallVector<SideCounter::Class> SideCounter::accessClasses() const {
   llvm::SmallVector<Class> classes;
   llvm::SmallDenseMap<std::tuple<int64_t, int64_t, int, int, SetId>, int, 16>
       known;
+  int64_t residues = isAlikeThroughout(path, role, offsets) ? 0 : period - 1;
   for (auto [index, access] : llvm::enumerate(side.accesses)) {
     if (access.wider.size)
       continue;
     if (path.geometry.steps && !side.isMatrix() && !hasSourceSize(access)) {
       int value = side.order[access.values.begin];
-      std::tuple key(offsets.layoutOffset(0, value) & (period - 1),
+      std::tuple key(offsets.layoutOffset(0, value) & residues,
                      destination ? destination->layoutOffset(0, value) &
                                        (destinationPeriod - 1)
                                  : 0,
@@ -141,9 +153,7 @@ LaneAccess SideCounter::lanesOf(const OffsetTable &table, const Access &access,
   int64_t first = warp * kWarpLanes;
   LaneAccess lanes{access.widthBytes, path.masks[access.threads][warp]};
   if (!side.isMatrix()) {
-    for (int lane = 0; lane < kWarpLanes; ++lane)
-      if (lanes.active >> lane & 1)
-        lanes.address[lane] = table.addressBytes(first + lane, values[0]);
+    table.addressLanes(first, values[0], lanes);
     return lanes;
   }
   lanes.widthBytes = target.matrixRowBytes;

@@ -9,7 +9,7 @@
 #ifndef TF_LIB_TRANSFER_FOOTPRINT_H
 #define TF_LIB_TRANSFER_FOOTPRINT_H
 
-#include "Bindings.h"
+#include "TileWalk.h"
 
 namespace tf {
 
@@ -35,16 +35,10 @@ struct TileMaps {
                    int64_t coordinate) const;
 };
 
-/// Elements that are contiguous on both sides.
-struct Span {
-  ByRole<int64_t> start;
-  int64_t length;
-};
-
 struct Footprint {
-  /// As long as they can be, by rising destination.
-  std::vector<Span> spans;
-  /// The tile is this many copies of `spans`. They lie whole periods apart and
+  /// It rises in global memory if it can.
+  TileWalk walk;
+  /// The tile is this many copies of `walk`. They lie whole periods apart and
   /// share no sector, block or word.
   int64_t copies = 1;
 
@@ -53,11 +47,6 @@ struct Footprint {
   static std::optional<Footprint> of(const Target &target, const TileMaps &maps,
                                      const ByRole<Binding> &bindings,
                                      llvm::ArrayRef<int64_t> extents);
-
-  /// Cuts the spans into the fewest vectors of at most `widest` elements that
-  /// are aligned on every side in `aligned`.
-  void forEachVector(llvm::ArrayRef<Role> aligned, int64_t widest,
-                     llvm::function_ref<void(const Span &)> visit) const;
 };
 
 /// Pairs of bindings, and whether they hold the best and the worst case.

@@ -4,7 +4,6 @@
 
 #include "tf/Support/Error.h"
 #include "llvm/ADT/BitVector.h"
-#include "llvm/ADT/DenseMap.h"
 
 using namespace tf;
 
@@ -59,10 +58,15 @@ SetId Masks::intersect(SetId left, SetId right) {
 SetId Masks::subtract(SetId left, SetId right) {
   if (left == right)
     return kNoThreads;
+  if (right == kNoThreads)
+    return left;
+  auto [entry, isNew] = differences.try_emplace({left, right});
+  if (!isNew)
+    return entry->second;
   ThreadSet rest = sets[left];
   for (auto [lanes, removed] : llvm::zip(rest, sets[right]))
     lanes &= ~removed;
-  return intern(rest);
+  return entry->second = intern(rest);
 }
 
 llvm::Error Masks::findOwners(const Geometry &geometry) {

@@ -18,12 +18,12 @@ using namespace tf;
 namespace {
 
 /// From the first byte to one past the last.
-using ByteRange = std::pair<int64_t, int64_t>;
+using ByteRange = OffsetRange;
 
 template <typename Keys>
 void sortAndUnique(Keys &keys) {
   if (!llvm::is_sorted(keys))
-    llvm::sort(keys);
+    std::ranges::sort(keys);
   keys.erase(llvm::unique(keys), keys.end());
 }
 
@@ -57,38 +57,21 @@ public:
   SideFigures of(const Footprint &whole, const Footprint &moved) const {
     SideFigures figures{.bypassesL1 =
                             role == Role::Source && via == Via::AsyncBypassing};
-    llvm::SmallVector<ByteRange, 128> ranges;
-    std::vector<Span> halves;
-    // Only a pinned cp.async makes the two sides share their vectors.
-    bool joined = isAsync() && transfer.via != Via::Auto;
     // A source size leaves vectors whole.
-    const Footprint &cut = isAsync() ? whole : moved;
-    cut.forEachVector(joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
-                      map.elementsIn(widestBytes()), [&](const Span &vector) {
-                        figures.widthBytes =
-                            std::max<int>({1, figures.widthBytes,
-                                           int(map.bytesIn(vector.length))});
-                      });
-    moved.forEachVector(
-        joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
-        map.elementsIn(widestBytes()), [&](const Span &vector) {
-          int64_t begin = map.bytesIn(vector.start[role]);
-          ranges.emplace_back(
-              begin, begin + std::max<int64_t>(1, map.bytesIn(vector.length)));
-          if (figures.bypassesL1)
-            halves.push_back(vector);
-        });
-    sortByKey(ranges, [](ByteRange range) { return range.first; });
-    // Only a broadcast reads one place twice, and then it may do so once.
-    ranges.erase(llvm::unique(ranges,
-                              [](ByteRange one, ByteRange other) {
-                                return one.first == other.first &&
-                                       one.second >= other.second;
-                              }),
-                 ranges.end());
+    bool keepsWhole = isAsync() && &whole != &moved;
+    Vectors cut = vectorsOf(keepsWhole ? whole.walk : moved.walk);
+    figures.widthBytes = std::max<int>(1, map.bytesIn(cut.longest));
+    std::vector<ByteRange> ranges = moved.walk.rangesOf(role);
+    for (auto &[begin, end] : ranges)
+      std::tie(begin, end) =
+          std::pair(map.bytesIn(begin), map.bytesIn(end - 1) + elementBytes());
+    std::vector<Span> halves;
+    if (figures.bypassesL1)
+      forEachVector(moved.walk,
+                    [&](const Span &vector) { halves.push_back(vector); });
 
-    int64_t vectors = &cut != &moved ? countUnits(ranges, figures.widthBytes)
-                                     : std::ssize(ranges);
+    int64_t vectors =
+        keepsWhole ? countUnits(ranges, figures.widthBytes) : cut.count;
     Counts &total = figures.total;
     total.requests = llvm::divideCeil(vectors * moved.copies, kWarpLanes);
     if (map.space == Space::Shared)
@@ -107,6 +90,47 @@ public:
   }
 
 private:
+  struct Vectors {
+    int64_t count = 0, longest = 0;
+  };
+
+  int64_t elementBytes() const { return std::max<int64_t>(1, map.bytesIn(1)); }
+
+  template <typename Visit>
+  void forEachVector(const TileWalk &walk, Visit visit) const {
+    // Only a pinned cp.async makes the two sides share their vectors.
+    bool joined = isAsync() && transfer.via != Via::Auto;
+    walk.allVectors(joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
+                    map.elementsIn(widestBytes()), [&](const Span &vector) {
+                      visit(vector);
+                      return true;
+                    });
+  }
+
+  Vectors vectorsOf(const TileWalk &walk) const {
+    bool canRepeat = !walk.isOneToOne(role) || map.elementBits < 8;
+    if (!canRepeat && walk.isScattered())
+      return {walk.elements(), 1};
+    Vectors vectors;
+    std::vector<ByteRange> ranges;
+    forEachVector(walk, [&](const Span &vector) {
+      ++vectors.count;
+      vectors.longest = std::max(vectors.longest, vector.length);
+      if (!canRepeat)
+        return;
+      int64_t begin = map.bytesIn(vector.start[role]);
+      ranges.emplace_back(
+          begin, begin + std::max<int64_t>(1, map.bytesIn(vector.length)));
+    });
+    // Bytes that several vectors hold may be read once.
+    sortByKey(ranges, [](ByteRange range) { return range.first; });
+    vectors.count -=
+        ranges.end() - llvm::unique(ranges, [](ByteRange one, ByteRange other) {
+          return one.first == other.first && one.second >= other.second;
+        });
+    return vectors;
+  }
+
   void boundWavefronts(llvm::ArrayRef<ByteRange> ranges, int64_t copies,
                        Counts &total) const {
     llvm::SmallVector<int64_t, 32> depth(target.banks);

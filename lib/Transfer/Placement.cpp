@@ -32,8 +32,14 @@ Placement::Placement(const Target &target, const Geometry &geometry,
     ceiling = std::min(ceiling, swizzle.atom());
 
   uniform = geometry.steps && !probesSwizzle;
-  if (!uniform)
+  if (!uniform) {
+    bool isLinear = table.isLinear() && shifts.size() == 1 &&
+                    !map().hasRunTimeStride() && masks.allSets().size() <= 2;
+    for (int thread = 0; thread < geometry.threads;
+         thread += isLinear && thread ? thread : 1)
+      probed.push_back(thread);
     return;
+  }
   llvm::SmallVector<int64_t> zeros(map().leafCount);
   auto tabulate = [&](const StepList &list) {
     Terms terms;
@@ -80,7 +86,7 @@ bool Placement::isAt(int first, int second, int64_t distance) const {
     return true;
   const ThreadSet &one = masks[masks.movers(role, first)],
                   &other = masks[masks.movers(role, second)];
-  for (int64_t thread = 0; thread < geometry.threads; ++thread)
+  for (int64_t thread : probed)
     if (contains(one, thread) && contains(other, thread))
       for (int64_t shift : shifts)
         if (probe(thread, second, shift) - probe(thread, first, shift) !=
@@ -98,7 +104,9 @@ int64_t Placement::alignment(int value, LaneMask lanes) const {
   int64_t bits = ceiling;
   bool hasRunTimeStride = map().hasRunTimeStride();
   const ThreadSet &movers = masks[masks.movers(role, value)];
-  for (int64_t thread = 0; thread < geometry.threads && !(bits & 1); ++thread) {
+  for (int64_t thread : probed) {
+    if (bits & 1)
+      break;
     if (!contains(movers, thread) || !(lanes >> thread % kWarpLanes & 1))
       continue;
     if (hasRunTimeStride)

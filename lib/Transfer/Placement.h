@@ -22,6 +22,7 @@ public:
   /// both. The answer holds within aligned vectors, which is all that matters.
   bool isAt(int first, int second, int64_t distance) const;
   /// A power of two that divides the address in each of `lanes` that moves it.
+  /// Those are the lanes in which some bits are 0.
   int64_t alignment(int value, LaneMask lanes = ~LaneMask{0}) const;
   /// Whether each lane has `value` at `distanceOf(lane)` past where the lane
   /// `leaderOf(lane)` of its warp has it.
@@ -46,6 +47,9 @@ private:
   /// The run-time offsets to try, under a swizzle that can break a vector.
   llvm::SmallVector<int64_t, 1> shifts{0};
   bool probesSwizzle = false;
+  /// Unless uniform, the threads to try. Where offsets are linear and no thread
+  /// is masked, thread 0 and those with one bit set stand for all.
+  llvm::SmallVector<int> probed;
   /// If uniform: the ORed terms of run-time strides, and the static offset.
   struct Terms {
     std::vector<int64_t> fixed, runTime;

@@ -25,7 +25,10 @@ public:
       : runs(runs), masks(runs.path.masks), role(role), aligned(aligned),
         map(runs.placement[role]->map()), widest(map.elementsIn(widestBytes)) {}
 
-  SidePlan cut() {
+  /// Stops after an access of less than `narrowestBytes`.
+  SidePlan cut(int narrowestBytes = 0) {
+    narrowest = narrowestBytes;
+    side.accesses.reserve(runs.order.size() / widest);
     side.order = runs.order;
     cutRange({0, int(side.order.size())}, widest, {}, kNoThreads);
     return std::move(side);
@@ -38,6 +41,8 @@ private:
 
   int vectorAt(int begin, int64_t limit) const {
     limit = std::min<int64_t>(limit, runs.length[begin]);
+    if (limit == 1)
+      return 1;
     for (Role each : aligned)
       limit =
           std::min(limit, runs.placement[each]->alignment(side.order[begin]));
@@ -57,6 +62,8 @@ private:
   void cutRange(ValueSlice range, int64_t limit, ValueSlice wider,
                 SetId widerThreads) {
     for (int begin = range.begin, end = begin + range.size; begin < end;) {
+      if (!side.accesses.empty() && side.accesses.back().widthBytes < narrowest)
+        return;
       ValueSlice vector{begin,
                         vectorAt(begin, std::min<int64_t>(limit, end - begin))};
       if (wider.size || !isLoadedElsewhere(vector))
@@ -95,6 +102,7 @@ private:
   llvm::ArrayRef<Role> aligned;
   const MemoryMap &map;
   int64_t widest;
+  int narrowest = 0;
   SidePlan side;
 };
 
@@ -105,7 +113,8 @@ bool hasNeighbours(const SidePlan &side, const Placement &placement,
   for (const Access &access : side.accesses)
     if (access.widthBytes < widestBytes)
       starts.push_back(placement.sortKey(side.order[access.values.begin]));
-  llvm::sort(starts);
+  if (!llvm::is_sorted(starts))
+    std::ranges::sort(starts);
   int64_t span = placement.map().elementsIn(widestBytes);
   return std::ranges::adjacent_find(starts, [&](int64_t low, int64_t high) {
            return high - low < span;
@@ -278,7 +287,8 @@ llvm::Expected<ByRole<SidePlan>> Runs::cutAsync(Opcode opcode) {
                      "to {2} B",
                      name, narrowest, widest);
 
-  SidePlan side = VectorCutter(*this, Role::Destination, kRoles, widest).cut();
+  SidePlan side =
+      VectorCutter(*this, Role::Destination, kRoles, widest).cut(narrowest);
   side.opcode = opcode;
   for (const Access &access : side.accesses) {
     if (access.widthBytes < narrowest)

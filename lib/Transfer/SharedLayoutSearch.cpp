@@ -4,10 +4,10 @@
 
 #include "Count.h"
 #include "DigitOrders.h"
+#include "FirstError.h"
 #include "SplitSearch.h"
 #include "tf/Model/Cost.h"
 #include "tf/Model/SwizzleSearch.h"
-#include "tf/Support/Error.h"
 
 using namespace tf;
 
@@ -40,7 +40,7 @@ public:
     if (!options.onlyPreferred && !isSettled())
       explore();
     if (!best)
-      return makeError("{0}", firstError);
+      return firstError.get();
     return std::move(*best);
   }
 
@@ -54,9 +54,13 @@ private:
   void explore() {
     consider(tileOf(present.layout));
     std::vector<Layout> dense = denseLayouts(present, uses, target);
-    if (!llvm::is_contained(dense, present.layout.layout))
-      swizzle(present.layout.layout);
-    for (const Layout &layout : dense)
+    // Among equals the present order stays, unless it wastes room on padding.
+    const Layout &own = present.layout.layout;
+    bool isPadded = own.offsetRange().second >= own.size().factor();
+    std::vector<Layout> orders = dense;
+    if (!llvm::is_contained(dense, own))
+      orders.insert(isPadded ? orders.end() : orders.begin(), own);
+    for (const Layout &layout : orders)
       swizzle(layout);
     for (const Layout &layout :
          llvm::ArrayRef(dense).take_front(present.layout.layout.rank()))
@@ -156,13 +160,9 @@ private:
     SharedLayoutChoice choice{tile};
     double floor = 0;
     for (auto [index, use] : llvm::enumerate(uses)) {
-      llvm::Expected<Plan> plan = planOn(tile, use);
-      if (!plan) {
-        std::string message = llvm::toString(plan.takeError());
-        if (firstError.empty())
-          firstError = message;
+      std::optional<Plan> plan = firstError.check(planOn(tile, use));
+      if (!plan)
         return std::nullopt;
-      }
       const Path &widest = plan->paths.front();
       const Figures &figures =
           choice.figures.emplace_back(countNominal(target, widest));
@@ -205,7 +205,7 @@ private:
   llvm::SmallVector<int> leastWidths;
   std::vector<std::pair<MemoryTile, std::optional<bool>>> tried;
   std::optional<SharedLayoutChoice> best;
-  std::string firstError;
+  FirstError firstError;
 };
 
 } // namespace

@@ -114,45 +114,52 @@ public:
 
   std::optional<bool> judge(const Footprint &footprint,
                             int64_t elements) const {
-    llvm::SmallVector<std::pair<int64_t, int64_t>, 128> vectors;
-    bool whole = true;
-    footprint.forEachVector(kRoles, elements, [&](const Span &vector) {
-      whole &= vector.length == elements;
-      vectors.emplace_back(vector.start[global], vector.start[shared]);
-    });
     int vectorBytes = std::max<int>(1, maps.memory[shared]->bytesIn(elements));
     int64_t sectorElements =
         maps.memory[global]->elementsIn(target.sectorBytes);
     size_t perSector = sectorElements / elements;
     int64_t groupSize = lanesPerWavefront(target, vectorBytes) / perSector;
-    if (!whole || !groupSize)
+    if (!groupSize)
       return false;
-    sortByKey(vectors, [](auto vector) { return vector.first; });
-    if (std::ranges::adjacent_find(vectors, {}, [](auto vector) {
-          return vector.first;
-        }) != vectors.end())
-      return std::nullopt; // A broadcast source has no one place for a sector.
 
     std::map<Words, int64_t> sharing;
     std::map<BankSet, int64_t> tally;
-    for (llvm::ArrayRef rest = vectors; !rest.empty();
-         rest = rest.drop_front(perSector)) {
-      if (rest.size() < perSector || rest[0].first % sectorElements ||
-          rest[perSector - 1].first + elements !=
-              rest[0].first + sectorElements)
+    llvm::SmallVector<Vector, 32> sector;
+    auto add = [&](Vector vector) {
+      if (sector.empty() ? vector.first % sectorElements != 0
+                         : vector.first != sector.back().first + elements)
         return false;
-      Words words = wordsOf(rest.take_front(perSector), vectorBytes);
+      sector.push_back(vector);
+      if (sector.size() < perSector)
+        return true;
+      Words words = wordsOf(sector, vectorBytes);
+      sector.clear();
       BankSet banks = 0;
       for (int64_t word : words)
         banks |= BankSet{1} << (word & (target.banks - 1));
-      if (std::popcount(banks) != std::ssize(words))
-        return false;
       // Sectors that take the parts of the same words make a group of their
       // own.
       bool grouped =
           vectorBytes < target.bankBytes && ++sharing[words] == groupSize;
       tally[banks] += (grouped ? 1 - groupSize : 1) * footprint.copies;
-    }
+      return std::popcount(banks) == std::ssize(words);
+    };
+
+    bool rises = footprint.walk.risesIn(global);
+    std::vector<Vector> unsorted;
+    if (!footprint.walk.allVectors(kRoles, elements, [&](const Span &span) {
+          Vector vector(span.start[global], span.start[shared]);
+          if (!rises)
+            unsorted.push_back(vector);
+          return span.length == elements && (!rises || add(vector));
+        }))
+      return false;
+    sortByKey(unsorted, [](Vector vector) { return vector.first; });
+    if (std::ranges::adjacent_find(unsorted, {}, &Vector::first) !=
+        unsorted.end())
+      return std::nullopt; // A broadcast source has no one place for a sector.
+    if (!llvm::all_of(unsorted, add) || !sector.empty())
+      return false;
     std::optional<bool> dealt =
         Dealer(Tally(tally.begin(), tally.end()), groupSize).deal();
     return dealt == false && sharesWords(sharing, groupSize) ? std::nullopt
@@ -162,15 +169,16 @@ public:
 private:
   using Words = llvm::SmallVector<int64_t, 32>;
 
-  Words wordsOf(llvm::ArrayRef<std::pair<int64_t, int64_t>> sector,
-                int vectorBytes) const {
+  /// Its global offset, and its shared one.
+  using Vector = std::pair<int64_t, int64_t>;
+
+  Words wordsOf(llvm::ArrayRef<Vector> sector, int vectorBytes) const {
     Words words;
     for (int64_t offset : llvm::make_second_range(sector))
       for (int byte = 0; byte < vectorBytes; byte += target.bankBytes)
-        words.push_back(
-            llvm::divideFloorSigned(maps.memory[shared]->bytesIn(offset) + byte,
-                                    target.bankBytes.value));
-    llvm::sort(words);
+        words.push_back((maps.memory[shared]->bytesIn(offset) + byte) >>
+                        llvm::Log2_32(target.bankBytes));
+    std::ranges::sort(words);
     words.erase(llvm::unique(words), words.end());
     return words;
   }
@@ -183,7 +191,7 @@ private:
     for (const auto &[words, count] : sharing)
       for (int64_t i = 0; i < count % groupSize; ++i)
         llvm::append_range(all, words);
-    llvm::sort(all);
+    sortByKey(all, std::identity());
     return std::ranges::adjacent_find(all) != all.end();
   }
 

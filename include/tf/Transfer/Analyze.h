@@ -16,6 +16,8 @@ struct AnalysisOptions {
   /// Someone else will compile the copy: fill `choiceLeftToUs` and
   /// `alternatives`.
   bool alternatives = false;
+  /// Decide `contiguousAndConflictFree`, which may take a walk over the tile.
+  bool verdict = true;
 };
 
 /// Fills the instruction, the efficiency and what `options` asks for. The

@@ -10,6 +10,7 @@
 
 #include "tf/Model/Request.h"
 #include "tf/Transfer/Geometry.h"
+#include "llvm/ADT/DenseMap.h"
 
 #include <map>
 
@@ -56,6 +57,7 @@ private:
 
   std::vector<ThreadSet> sets;
   std::map<ThreadSet, SetId> ids;
+  llvm::DenseMap<std::pair<SetId, SetId>, SetId> differences;
   SetId uniform = kNoThreads;
   /// Empty where every value has `uniform`.
   ByRole<std::vector<SetId>> byValue;
