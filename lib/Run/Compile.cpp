@@ -42,10 +42,6 @@ OwningOpRef<ModuleOp> isolate(gpu::GPUFuncOp kernel, const Target &target,
 }
 
 LogicalResult runPasses(ModuleOp module, StringRef pipeline) {
-  // The pipeline remarks on every copy, which is tf-opt's job.
-  ScopedDiagnosticHandler quiet(module.getContext(), [](Diagnostic &message) {
-    return success(message.getSeverity() == DiagnosticSeverity::Remark);
-  });
   auto passes = PassManager::on<ModuleOp>(module.getContext());
   if (failed(parsePassPipeline(pipeline, passes)))
     return failure();
@@ -112,8 +108,9 @@ FailureOr<CompiledKernel> tf::compileKernel(gpu::GPUFuncOp kernel,
   OwningOpRef<ModuleOp> module = isolate(kernel, *target, options);
   bool planned = lowering == Lowering::Planned;
   if (failed(mlir::verify(*module)) ||
-      (planned && failed(analyze(*module, compiled.report))) ||
-      failed(runPasses(*module, planned ? "tf-lower-to-nvvm"
+      (planned && options.report &&
+       failed(analyze(*module, compiled.report))) ||
+      failed(runPasses(*module, planned ? "tf-lower-to-nvvm{remarks=false}"
                                         : "tf-lower-to-nvvm{scalar=true}")))
     return failure();
 

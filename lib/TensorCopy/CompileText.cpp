@@ -27,7 +27,8 @@ llvm::Expected<tf::LaunchablePtx> tf::compileText(StringRef ir) {
   if (kernels.size() != 1)
     return llvm::createStringError("the module must have one kernel");
   FailureOr<CompiledKernel> compiled = compileKernel(
-      kernels[0], {.translate = {.lineInfo = false}}, Lowering::Planned);
+      kernels[0], {.translate = {.lineInfo = false}, .report = false},
+      Lowering::Planned);
   if (failed(compiled))
     return llvm::createStringError(firstError);
   return LaunchablePtx{std::move(compiled->ptx),

@@ -18,6 +18,8 @@ struct CompileOptions {
   /// If set, it replaces the kernel's known_grid_size.
   std::optional<std::array<uint32_t, 3>> grid;
   TranslateOptions translate;
+  /// Whether to fill CompiledKernel::report.
+  bool report = true;
 };
 
 enum class Lowering : uint8_t {

@@ -79,8 +79,9 @@ Expected<json::Object> compile(const Request &request, const Target &target,
   mlir::FailureOr<CompiledKernel> compiled = mlir::failure();
   if (auto module = mlir::parseSourceString<mlir::ModuleOp>(*ir, &context))
     module->walk([&](mlir::gpu::GPUFuncOp kernel) {
-      compiled = compileKernel(kernel, {.translate = {.lineInfo = false}},
-                               Lowering::Planned);
+      compiled = compileKernel(
+          kernel, {.translate = {.lineInfo = false}, .report = false},
+          Lowering::Planned);
     });
   if (failed(compiled))
     return makeError("the planned kernel does not compile");
