@@ -3,7 +3,7 @@
 import ctypes
 import math
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import torch
@@ -88,9 +88,12 @@ class Tensors:
 
 
 def time_us(
-    run: Callable[[], object], moved_bytes: int, replays: int = REPLAYS
+    run: Callable[[], object],
+    moved_bytes: int,
+    replays: int = REPLAYS,
+    pick: Callable[[Iterable[float]], float] = statistics.median,
 ) -> float:
-    """One launch, from the median replay of a graph of several."""
+    """One launch, from the replays of a graph of several."""
     launches = min(max(GRAPH_BYTES // moved_bytes, 3), 50)
     graph = torch.cuda.CUDAGraph()
     torch.cuda.synchronize()
@@ -106,7 +109,7 @@ def time_us(
         mark.record()
     torch.cuda.synchronize()
     spans = map(torch.cuda.Event.elapsed_time, marks, marks[1:])
-    return float(statistics.median(spans)) * 1000 / launches
+    return pick(spans) * 1000 / launches
 
 
 def memcpy_us(moved_bytes: int) -> float:

@@ -62,7 +62,7 @@ class Timings:
         counted = np.maximum((shares > 0).sum(0), 1)
         typical = shares.sum(0) / counted
         least = np.divide(LEAST_SHARE, typical, where=typical > 0, out=weights.copy())
-        return np.maximum(weights, least)
+        return np.asarray(np.maximum(weights, least))
 
 
 def fit_weights(timings: Timings, start: Array) -> Array:

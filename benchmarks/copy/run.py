@@ -119,7 +119,9 @@ def main() -> str | None:
     options = parse_options()
     try:
         suites = {path.stem: read_suite(path) for path in options.suites}
-        suites["random"] = draw_suite(options.random, options.seed, STREAMING_SIDE_BYTES)
+        suites["random"] = draw_suite(
+            options.random, options.seed, STREAMING_SIDE_BYTES
+        )
         if not any(suites.values()):
             return "error: no cases; give a suite file or --random"
         run_suites({name: cases for name, cases in suites.items() if cases}, options)

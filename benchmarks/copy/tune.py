@@ -36,7 +36,17 @@ CACHED = 0
 CACHED_SIDE_BYTES = 8 << 20
 
 # In KiB: the run of the destination, and of the source.
-RUNS = [(32, 1), (128, 1), (32, 4), (8, 1), (8, 4), (4, 32), (2, 2), (1, 1024), (0, 1024)]
+RUNS = [
+    (32, 1),
+    (128, 1),
+    (32, 4),
+    (8, 1),
+    (8, 4),
+    (4, 32),
+    (2, 2),
+    (1, 1024),
+    (0, 1024),
+]
 PREFETCHES = [128, 0, 64, 256]
 DRAWS = 6
 # How far drawn weights stray, in their logarithms: first and last.
@@ -54,6 +64,7 @@ class Subject:
 
     case: Case
     kind: int
+    reference: Compiled
     by_order: dict[Key, float] = field(default_factory=dict)
     by_terms: dict[Key, float] = field(default_factory=dict)
     tried: set[Key] = field(default_factory=set)
@@ -77,20 +88,21 @@ class Tuning:
         self.path.write_text(text, "utf-8")
 
 
-def time_kernels(case: Case, kernels: dict[Key, Compiled]) -> dict[Key, float]:
-    """Raises if one is wrong."""
+def time_kernels(subject: Subject, kernels: dict[Key, Compiled]) -> dict[Key, float]:
+    """Over the reference's time on the same buffers. Raises if one is wrong."""
     import device
 
-    times = {}
+    case, times = subject.case, {}
     tensors = device.Tensors(case)
-    for key, compiled in kernels.items():
+    for key, compiled in [((), subject.reference), *kernels.items()]:
         kernel = device.Kernel(compiled.cubin, *compiled.launch)
         launch = partial(kernel.launch, tensors.source, tensors.destination)
         if not tensors.is_written_by(launch):
             raise RuntimeError(f"{case.name}: wrong result under {key}")
-        times[key] = device.time_us(launch, case.moved_bytes, REPLAYS)
+        # A busy host can only lengthen a replay.
+        times[key] = device.time_us(launch, case.moved_bytes, REPLAYS, min)
         kernel.unload()
-    return times
+    return {key: times[key] / times[()] for key in kernels}
 
 
 class Pool:
@@ -125,12 +137,13 @@ class Pool:
             subject, future = queue.popleft()
             queue.extend(itertools.islice(started, 1))
             if kernels := future.result():
-                yield subject, time_kernels(subject.case, kernels)
+                yield subject, time_kernels(subject, kernels)
 
 
 def subject_of(case: Case, compiler: Compiler) -> Subject:
     """With no time yet."""
-    return Subject(case, compiler.ask(case, plan_only=True)["kind"])
+    kind = compiler.ask(case, plan_only=True)["kind"]
+    return Subject(case, kind, compiler.compile(case))
 
 
 def pick_orders(pool: Pool, subjects: list[Subject], tuning: Tuning) -> None:
@@ -164,7 +177,9 @@ def compile_new_tilings(
         plan = compiler.ask(subject.case, weights=weights, plan_only=True)
         if (terms := tuple(plan["terms"])) not in subject.tried:
             subject.tried.add(terms)
-            kernels[terms] = compiler.compile(subject.case, weights=weights, order=order)
+            kernels[terms] = compiler.compile(
+                subject.case, weights=weights, order=order
+            )
     return kernels
 
 
@@ -201,8 +216,10 @@ def tune_weights(
     for visits, (subject, times) in enumerate(pool.time_all(jobs()), 1):
         subject.by_terms |= times
         if visits % len(subjects) == 0:
-            yield refit()
-    yield refit()
+            refit()
+            yield
+    refit()
+    yield
 
 
 def parse_options() -> argparse.Namespace:
