@@ -58,9 +58,10 @@ TripCount tf::tripCountOf(Operation *op) {
 
 std::optional<int64_t> tf::executionsPerLaunch(Operation *op) {
   // A function that is no kernel runs as often as it is called.
-  if (auto function = dyn_cast_if_present<gpu::GPUFuncOp>(kernelOf(op)))
-    if (!function.isKernel())
-      return std::nullopt;
+  if (Operation *kernel = kernelOf(op);
+      isa_and_present<FunctionOpInterface>(kernel) &&
+      !kernel->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()))
+    return std::nullopt;
   TripCount trips = tripCountOf(op);
   std::optional<LaunchExtents> grid = gridSizeOf(op);
   if (!trips.isComplete || !grid || grid->count() == INT64_MAX)

@@ -6,6 +6,7 @@
 #include "tf/Dialect/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -19,7 +20,8 @@ class ParsedModule : public testing::Test {
 protected:
   ParsedModule() {
     context.loadDialect<TileFerryDialect, mlir::arith::ArithDialect,
-                        mlir::gpu::GPUDialect, mlir::scf::SCFDialect>();
+                        mlir::func::FuncDialect, mlir::gpu::GPUDialect,
+                        mlir::scf::SCFDialect>();
   }
 
   bool parse(llvm::StringRef text) {

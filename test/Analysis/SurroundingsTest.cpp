@@ -40,6 +40,20 @@ TEST_F(SurroundingsTest, OnlyStaticControlFlowGivesLaunchTotals) {
   EXPECT_EQ(tripCountOf(ops[2]).staticTrips, 4);
 }
 
+TEST_F(SurroundingsTest, OnlyAKernelRunsOnceForEachBlock) {
+  ASSERT_TRUE(parse(R"(
+    func.func @helper() attributes {gpu.known_grid_size = array<i32: 2, 1, 1>} {
+      tf.async_commit
+      return
+    }
+    func.func @kernel() attributes {gpu.kernel, gpu.known_grid_size = array<i32: 2, 1, 1>} {
+      tf.async_commit
+      return
+    })"));
+  EXPECT_THAT(llvm::map_to_vector(all<AsyncCommitOp>(), executionsPerLaunch),
+              ElementsAre(std::nullopt, 2));
+}
+
 TEST_F(SurroundingsTest, SharedTilesStartOnTheirSwizzlePeriod) {
   ASSERT_TRUE(parse(R"(
     gpu.module @kernels {

@@ -52,7 +52,7 @@ Expected<std::string> compileToPtx(StringRef ir, const char *argv0) {
       sys::fs::can_execute(directory + "/" + both))
     return filter(directory, both, "-", ir);
   Expected<std::string> lowered =
-      filter(directory, "tf-opt", "--tf-lower-to-nvvm", ir);
+      filter(directory, "tf-opt", "--tf-lower-to-nvvm=remarks=false", ir);
   if (!lowered)
     return lowered;
   return filter(directory, "tf-translate", "--mlir-to-ptx", *lowered);
