@@ -94,25 +94,31 @@ int deepestBank(const Target &target, const LaneAccess &access,
   // all of them.
   int slotShift = log2Of(std::max<int>(access.widthBytes, target.bankBytes));
   int64_t slotMask = (target.wavefrontBytes() >> slotShift) - 1;
-  uint64_t used = 0;
+  // Most requests have one word in each bank that they use.
+  constexpr size_t kMaxBanks = std::numeric_limits<uint64_t>::digits;
+  std::array<int64_t, kMaxBanks> last;
+  auto slotOf = [&](int lane) { return access.address[lane] >> slotShift; };
+  forEachLane(lanes,
+              [&](int lane) { last[slotOf(lane) & slotMask] = slotOf(lane); });
+  LaneMask others = 0;
   forEachLane(lanes, [&](int lane) {
-    used |= uint64_t{1} << (access.address[lane] >> slotShift & slotMask);
+    others |= LaneMask(last[slotOf(lane) & slotMask] != slotOf(lane)) << lane;
   });
-  if (std::popcount(used) == std::popcount(lanes))
+  if (!others)
     return 1;
-  // For each bank, one lane of each word that it has so far.
-  std::array<LaneMask, std::numeric_limits<decltype(used)>::digits> owners{};
-  std::array<uint8_t, owners.size()> depth{};
+  // For each bank, one lane of each of its other words.
+  std::array<LaneMask, kMaxBanks> owners{};
+  std::array<uint8_t, kMaxBanks> depth{};
   int deepest = 0;
-  forEachLane(lanes, [&](int lane) {
-    int64_t slot = access.address[lane] >> slotShift, bank = slot & slotMask;
+  forEachLane(others, [&](int lane) {
+    int64_t bank = slotOf(lane) & slotMask;
     for (LaneMask rest = owners[bank]; rest; rest &= rest - 1)
-      if (access.address[std::countr_zero(rest)] >> slotShift == slot)
+      if (slotOf(std::countr_zero(rest)) == slotOf(lane))
         return;
     owners[bank] |= LaneMask{1} << lane;
     deepest = std::max<int>(deepest, ++depth[bank]);
   });
-  return deepest;
+  return 1 + deepest;
 }
 
 } // namespace

@@ -27,6 +27,9 @@ struct Group {
   int slotShift;
   /// Distinct, and XORed with the first, which no swizzle can tell.
   llvm::SmallVector<int32_t, kWarpLanes> addresses;
+  /// Whether the XOR of any two is a third, so that what one of them meets,
+  /// each does.
+  bool isLinear = false;
 
   bool operator<(const Group &other) const {
     return std::tie(slotShift, addresses) <
@@ -52,6 +55,10 @@ void addGroups(const Target &target, const SharedRequest &request,
       address ^= group.addresses.front();
     std::ranges::sort(group.addresses);
     group.addresses.erase(llvm::unique(group.addresses), group.addresses.end());
+    group.isLinear = llvm::isPowerOf2_64(group.addresses.size());
+    for (auto [index, address] : llvm::enumerate(group.addresses))
+      group.isLinear &= address == (group.addresses[index & (index - 1)] ^
+                                    group.addresses[index & -index]);
     groups[group] += double(request.times);
   }
 }
@@ -61,13 +68,20 @@ template <typename Map>
 double extraWavefronts(const Target &target, const Groups &groups,
                        const Map &map, double limit = HUGE_VAL) {
   double extra = 0;
-  int64_t lineMask = target.wavefrontBytes() - 1;
+  int32_t lineMask = target.wavefrontBytes() - 1;
   for (const auto &[group, times] : groups) {
-    std::array<uint8_t, std::numeric_limits<uint64_t>::digits> depth{};
+    auto bankOf = [&](int32_t address) {
+      return (map(address) & lineMask) >> group.slotShift;
+    };
     int deepest = 0;
-    for (int32_t address : group.addresses)
-      deepest = std::max<int>(
-          deepest, ++depth[(map(address) & lineMask) >> group.slotShift]);
+    if (group.isLinear) {
+      for (int32_t address : group.addresses)
+        deepest += !bankOf(address);
+    } else {
+      std::array<uint8_t, std::numeric_limits<uint64_t>::digits> depth{};
+      for (int32_t address : group.addresses)
+        deepest = std::max<int>(deepest, ++depth[bankOf(address)]);
+    }
     extra += times * (deepest - 1);
     if (extra >= limit)
       break;
@@ -98,13 +112,21 @@ public:
       : atomShift(atomShift), bankBits(bankBits), byTopBit(bits - atomShift),
         banks(bits - atomShift) {
     llvm::DenseMap<int32_t, double> weights;
-    for (const auto &[group, times] : groups)
-      for (auto [index, one] : llvm::enumerate(group.addresses))
-        for (int32_t other : llvm::ArrayRef(group.addresses).take_front(index))
-          // Words at different places in their atoms never meet.
-          if (!((one ^ other) & ((1 << atomShift) - 1)))
-            weights[(one ^ other) >> atomShift] +=
-                2 * times / double(group.addresses.size());
+    auto add = [&](int32_t difference, double weight) {
+      // Words at different places in their atoms never meet.
+      if (!(difference & ((1 << atomShift) - 1)))
+        weights[difference >> atomShift] += weight;
+    };
+    for (const auto &[group, times] : groups) {
+      llvm::ArrayRef<int32_t> addresses = group.addresses;
+      for (size_t index = 1; index < addresses.size(); ++index) {
+        if (group.isLinear)
+          add(addresses[index], times);
+        else
+          for (int32_t other : addresses.take_front(index))
+            add(addresses[index] ^ other, 2 * times / double(addresses.size()));
+      }
+    }
     for (auto [difference, weight] : weights)
       byTopBit[llvm::Log2_32(difference)].emplace_back(difference, weight);
     for (auto &differences : byTopBit)
@@ -236,7 +258,7 @@ ByteSwizzle tf::searchSwizzle(const Target &target,
     for (int base = atomShift; base + count <= lineShift; ++base) {
       for (int shift = count; base + shift + count <= bits && least > floor;
            ++shift) {
-        auto map = [&](int64_t offset) {
+        auto map = [=](int32_t offset) {
           return offset ^ (offset >> shift & ((1 << count) - 1) << base);
         };
         double extra = extraWavefronts(target, groups, map, least);

@@ -84,6 +84,11 @@ std::vector<Change> tf::adviseOnGlobalLayouts(const CopyProgram &program,
       {alignStart}, {alignPitch}, {alignStart, alignPitch}};
   std::optional<Contest> contest;
   std::vector<Change> changes;
+  auto tileOf = [](const Operand &operand) {
+    return std::pair(operand.layout, operand.alignBytes);
+  };
+  using Tile = std::pair<ComposedLayout, int64_t>;
+  std::vector<std::pair<Tile, Tile>> tried;
   // Each piece of advice asks for more than the last, and so must gain more.
   for (llvm::ArrayRef<Step> steps : ways) {
     for (int bytes :
@@ -97,8 +102,10 @@ std::vector<Change> tf::adviseOnGlobalLayouts(const CopyProgram &program,
               operand.space == Space::Global && !operand.hasPickedRows)
             if (std::optional<std::string> text = step(operand, role, bytes))
               words.push_back(std::move(*text));
-      if (words.empty())
+      std::pair layouts(tileOf(advised.source), tileOf(advised.destination));
+      if (words.empty() || llvm::is_contained(tried, layouts))
         continue;
+      tried.push_back(std::move(layouts));
       change.repair.summary = llvm::join(words, "; ");
       if (!contest)
         contest.emplace(program, copy);

@@ -33,6 +33,22 @@ bool chasesDenseBound(const Transfer &transfer) {
          !llvm::all_of(kRoles, repeats);
 }
 
+/// Whether the threads' places leave no vector aligned on either side. Its
+/// pieces then lie farther apart than shorter vectors would.
+bool cutsEveryVector(const Transfer &candidate, int64_t vectorElements) {
+  std::optional<Geometry> geometry =
+      llvm::expectedToOptional(Geometry::of(candidate));
+  if (!geometry || !geometry->steps)
+    return false;
+  return llvm::all_of(kRoles, [&](Role role) {
+    const MemoryMap &map = *geometry->memory[role];
+    return !map.hasRunTimeStride() &&
+           llvm::any_of(geometry->steps->thread, [&](const Step &step) {
+             return map.alignmentOf(step.delta) < vectorElements;
+           });
+  });
+}
+
 class Search {
 public:
   Search(const Transfer &transfer, const Target &target)
@@ -51,7 +67,7 @@ public:
           return;
         ShardLayout split = candidates.make(way, bits);
         split.view = view;
-        if (std::optional<Rank> rank = consider(std::move(split)))
+        if (std::optional<Rank> rank = consider(std::move(split), bits))
           own = std::min(*rank, own.value_or(*rank));
       }
       // Shorter vectors help only while long ones are cut up or leave gaps.
@@ -84,12 +100,16 @@ private:
     return entry->second;
   }
 
-  std::optional<Rank> consider(ShardLayout split) {
+  std::optional<Rank> consider(ShardLayout split, int vectorBits) {
     for (const auto &[known, rank] : tried)
       if (known == split)
         return rank;
     Transfer candidate = transfer;
     candidate.split = split;
+    // In a small tile, such a split may still leave fewer lanes idle.
+    if (chasesDenseBound(transfer) &&
+        cutsEveryVector(candidate, int64_t{1} << vectorBits))
+      return std::nullopt;
     std::optional<Rank> &rank = tried.emplace_back(split, std::nullopt).second;
     std::optional<Plan> plan =
         firstError.check(planTransfer(candidate, target));

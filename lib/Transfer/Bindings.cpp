@@ -2,6 +2,8 @@
 
 #include "Bindings.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 #include <numeric>
 
 using namespace tf;
@@ -106,6 +108,19 @@ int64_t tf::runTimeShiftAlignment(const MemoryMap &map,
   for (const Step &step : blockSteps)
     alignment = std::min(alignment, map.alignmentOf(step.delta));
   return alignment;
+}
+
+bool tf::nest(StridesAndExtents digits) {
+  for (int64_t &stride : llvm::make_first_range(digits))
+    stride = std::abs(stride);
+  std::ranges::sort(digits);
+  int64_t reach = 0;
+  for (auto [stride, extent] : digits) {
+    if (stride <= reach)
+      return false;
+    reach += stride * (extent - 1);
+  }
+  return true;
 }
 
 Sensitivity Sensitivity::of(const Target &target, Space space,
@@ -228,9 +243,9 @@ void OffsetTable::fill(const Geometry &geometry) {
     usedBits = disjointBits(byThread, byValue);
     return;
   }
-  byValue.clear();
-  for (int64_t value = 0; value < geometry.values; ++value)
-    for (int64_t thread = 0; thread < threads; ++thread)
-      byValue.push_back(
-          bound.layoutOffset(*map, geometry.coordinatesOf(thread, value)));
+  Coordinates<int64_t> coordinates(geometry.shape.size());
+  byValue = geometry.tabulateElements([&](size_t mode, int64_t coordinate) {
+    llvm::SaveAndRestore along(coordinates[mode], coordinate);
+    return bound.layoutOffset(*map, coordinates);
+  });
 }

@@ -42,6 +42,10 @@ bool hasNominalBinding(const MemoryMap &map);
 int64_t runTimeShiftAlignment(const MemoryMap &map,
                               llvm::ArrayRef<Step> blockSteps);
 
+using StridesAndExtents = llvm::SmallVector<std::pair<int64_t, int64_t>, 6>;
+/// Whether each digit's stride reaches past all finer digits.
+bool nest(StridesAndExtents digits);
+
 /// What a count is sensitive to, in bytes.
 struct Sensitivity {
   /// Moving everything by a multiple of this changes nothing.

@@ -222,13 +222,44 @@ llvm::Expected<Geometry> Geometry::of(const Transfer &transfer) {
 std::vector<int64_t>
 Geometry::tabulate(llvm::ArrayRef<Step> list,
                    llvm::function_ref<int64_t(const Step &)> termOf) {
-  std::vector<int64_t> table{0};
+  size_t size = 1;
+  for (const Step &step : list)
+    size *= step.extent;
+  std::vector<int64_t> table(size);
+  size_t done = 1;
   for (const Step &step : list) {
     int64_t term = termOf(step);
-    size_t done = table.size();
-    table.resize(done * step.extent);
-    for (size_t i = done; i < table.size(); ++i)
-      table[i] = table[i - done] + term;
+    for (int64_t digit = 1; digit < step.extent; ++digit)
+      for (size_t i = 0; i < done; ++i)
+        table[digit * done + i] = table[i] + digit * term;
+    done *= step.extent;
+  }
+  return table;
+}
+
+std::vector<int64_t> Geometry::tabulateElements(
+    llvm::function_ref<int64_t(size_t, int64_t)> termOf) const {
+  // By mode: the coordinates within one tiler, and the term of any coordinate.
+  size_t rank = tiler.size();
+  std::vector<std::vector<int64_t>> inTiler(rank), terms(rank);
+  for (int64_t value = 0; value < valuesPerTiler; ++value)
+    for (int64_t thread = 0; thread < threads; ++thread)
+      for (auto [list, coordinate] :
+           llvm::zip(inTiler, coordinatesOf(thread, value)))
+        list.push_back(coordinate);
+  for (size_t mode = 0; mode < rank; ++mode)
+    for (int64_t at = 0; at < tiler[mode] * repeats[mode]; ++at)
+      terms[mode].push_back(termOf(mode, at));
+
+  std::vector<int64_t> table(threads * values);
+  for (int64_t value = 0; value < values; value += valuesPerTiler) {
+    Coordinates<int64_t> first = coordinatesOf<int64_t>(0, value);
+    for (size_t mode = 0; mode < rank; ++mode) {
+      const int64_t *repeat = &terms[mode][first[mode] - inTiler[mode][0]];
+      int64_t *entry = &table[value * threads];
+      for (int64_t coordinate : inTiler[mode])
+        *entry++ += repeat[coordinate];
+    }
   }
   return table;
 }

@@ -112,11 +112,22 @@ void Masks::restrict(const Geometry &geometry, Role role, size_t mode,
   std::vector<SetId> &list = byValue[role];
   list.resize(geometry.values, uniform);
   if (!geometry.steps) {
-    for (int64_t value = 0; value < geometry.values; ++value)
-      list[value] = intersect(
-          list[value], select(geometry, [&](int64_t thread) {
-            return geometry.coordinatesOf(thread, value)[mode] < limit;
-          }));
+    // Repeats of the tiler that leave as much room are masked alike.
+    llvm::DenseMap<std::pair<int64_t, int64_t>, SetId> known;
+    for (int64_t value = 0; value < geometry.values; ++value) {
+      int64_t extent = geometry.tiler[mode];
+      int64_t start =
+          geometry.coordinatesOf<int64_t>(0, value)[mode] / extent * extent;
+      if (start + extent <= limit)
+        continue;
+      auto [entry, isNew] =
+          known.try_emplace({start, value % geometry.valuesPerTiler});
+      if (isNew)
+        entry->second = select(geometry, [&](int64_t thread) {
+          return geometry.coordinatesOf(thread, value)[mode] < limit;
+        });
+      list[value] = intersect(list[value], entry->second);
+    }
     return;
   }
   auto along = [&](const Step &step) { return step.delta[mode]; };

@@ -103,7 +103,8 @@ llvm::Expected<ByRole<SidePlan>> Runs::cutMatrices() {
   if (!fits(*this, *placement[role], side)) {
     // The thread's own order pairs the rows that its fragment pairs.
     side.opcode = Opcode::MatrixTransposed;
-    llvm::sort(side.order);
+    if (placement[role]->map().elementBits == kTransposedElementBits)
+      std::ranges::sort(side.order);
     if (!fits(*this, *placement[role], side))
       return makeError(
           "the layouts fit no matrix: each {0} neighbouring lanes must hold "

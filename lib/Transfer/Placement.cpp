@@ -35,9 +35,8 @@ Placement::Placement(const Target &target, const Geometry &geometry,
   if (!uniform) {
     bool isLinear = table.isLinear() && shifts.size() == 1 &&
                     !map().hasRunTimeStride() && masks.allSets().size() <= 2;
-    for (int thread = 0; thread < geometry.threads;
-         thread += isLinear && thread ? thread : 1)
-      probed.push_back(thread);
+    for (int thread = 1; isLinear && thread < geometry.threads; thread *= 2)
+      threadBits |= threadTerms.emplace_back(probe(thread, 0, 0) ^ sortKey(0));
     return;
   }
   llvm::SmallVector<int64_t> zeros(map().leafCount);
@@ -64,11 +63,6 @@ Placement::Placement(const Target &target, const Geometry &geometry,
   allThreadsAlignment = threadAlignment(~LaneMask{0});
 }
 
-int64_t Placement::probe(int64_t thread, int value, int64_t shift) const {
-  int64_t offset = map().offset + table.layoutOffset(thread, value);
-  return probesSwizzle ? map().swizzle(offset + shift) : offset;
-}
-
 int64_t Placement::threadAlignment(LaneMask lanes) const {
   int64_t bits = 0;
   for (uint64_t thread = 0; thread < uint64_t(geometry.threads); ++thread)
@@ -77,16 +71,14 @@ int64_t Placement::threadAlignment(LaneMask lanes) const {
   return powerOfTwoIn(bits);
 }
 
-int64_t Placement::sortKey(int value) const { return probe(0, value, 0); }
-
-bool Placement::isAt(int first, int second, int64_t distance) const {
-  if (sortKey(second) - sortKey(first) != distance)
-    return false;
-  if (uniform)
-    return true;
+bool Placement::isAtInAllThreads(int first, int second,
+                                 int64_t distance) const {
+  // Flipping a bit in which two offsets differ changes their distance.
+  if (isLinearFor(first) && isLinearFor(second))
+    return !((sortKey(first) ^ sortKey(second)) & threadBits);
   const ThreadSet &one = masks[masks.movers(role, first)],
                   &other = masks[masks.movers(role, second)];
-  for (int64_t thread : probed)
+  for (int64_t thread = 0; thread < geometry.threads; ++thread)
     if (contains(one, thread) && contains(other, thread))
       for (int64_t shift : shifts)
         if (probe(thread, second, shift) - probe(thread, first, shift) !=
@@ -102,11 +94,14 @@ int64_t Placement::alignment(int value, LaneMask lanes) const {
                      powerOfTwoIn((map().offset + ofValue.fixed[value]) |
                                   ofValue.runTime[value])});
   int64_t bits = ceiling;
+  if (isLinearFor(value)) {
+    for (auto [bit, term] : llvm::enumerate(threadTerms))
+      bits |= lanes >> (1 << bit) % kWarpLanes & 1 ? term : 0;
+    return powerOfTwoIn(bits | sortKey(value));
+  }
   bool hasRunTimeStride = map().hasRunTimeStride();
   const ThreadSet &movers = masks[masks.movers(role, value)];
-  for (int64_t thread : probed) {
-    if (bits & 1)
-      break;
+  for (int64_t thread = 0; thread < geometry.threads && !(bits & 1); ++thread) {
     if (!contains(movers, thread) || !(lanes >> thread % kWarpLanes & 1))
       continue;
     if (hasRunTimeStride)

@@ -17,10 +17,13 @@ public:
 
   const MemoryMap &map() const { return *geometry.memory[role]; }
   /// Sorting by this brings neighbours in memory together.
-  int64_t sortKey(int value) const;
+  int64_t sortKey(int value) const { return probe(0, value, 0); }
   /// Whether `second` lies `distance` past `first`, in every thread that moves
   /// both. The answer holds within aligned vectors, which is all that matters.
-  bool isAt(int first, int second, int64_t distance) const;
+  bool isAt(int first, int second, int64_t distance) const {
+    return sortKey(second) - sortKey(first) == distance &&
+           (uniform || isAtInAllThreads(first, second, distance));
+  }
   /// A power of two that divides the address in each of `lanes` that moves it.
   /// Those are the lanes in which some bits are 0.
   int64_t alignment(int value, LaneMask lanes = ~LaneMask{0}) const;
@@ -33,7 +36,14 @@ public:
   const OffsetTable &nominalOffsets() const { return table; }
 
 private:
-  int64_t probe(int64_t thread, int value, int64_t shift) const;
+  int64_t probe(int64_t thread, int value, int64_t shift) const {
+    int64_t offset = map().offset + table.layoutOffset(thread, value);
+    return probesSwizzle ? map().swizzle(offset + shift) : offset;
+  }
+  bool isLinearFor(int value) const {
+    return !threadTerms.empty() && masks.movers(role, value) != kNoThreads;
+  }
+  bool isAtInAllThreads(int first, int second, int64_t distance) const;
   int64_t threadAlignment(LaneMask lanes) const;
 
   const Geometry &geometry;
@@ -47,9 +57,10 @@ private:
   /// The run-time offsets to try, under a swizzle that can break a vector.
   llvm::SmallVector<int64_t, 1> shifts{0};
   bool probesSwizzle = false;
-  /// Unless uniform, the threads to try. Where offsets are linear and no thread
-  /// is masked, thread 0 and those with one bit set stand for all.
-  llvm::SmallVector<int> probed;
+  /// Unless uniform: if offsets are linear and no thread is masked, what each
+  /// bit of the thread XORs into them, and those terms ORed.
+  llvm::SmallVector<int64_t, 10> threadTerms;
+  int64_t threadBits = 0;
   /// If uniform: the ORed terms of run-time strides, and the static offset.
   struct Terms {
     std::vector<int64_t> fixed, runTime;

@@ -28,7 +28,7 @@ public:
   /// Stops after an access of less than `narrowestBytes`.
   SidePlan cut(int narrowestBytes = 0) {
     narrowest = narrowestBytes;
-    side.accesses.reserve(runs.order.size() / widest);
+    side.accesses.reserve(runs.order.size());
     side.order = runs.order;
     cutRange({0, int(side.order.size())}, widest, {}, kNoThreads);
     return std::move(side);
@@ -61,9 +61,8 @@ private:
 
   void cutRange(ValueSlice range, int64_t limit, ValueSlice wider,
                 SetId widerThreads) {
-    for (int begin = range.begin, end = begin + range.size; begin < end;) {
-      if (!side.accesses.empty() && side.accesses.back().widthBytes < narrowest)
-        return;
+    for (int begin = range.begin, end = begin + range.size;
+         begin < end && !isTooNarrow;) {
       ValueSlice vector{begin,
                         vectorAt(begin, std::min<int64_t>(limit, end - begin))};
       if (wider.size || !isLoadedElsewhere(vector))
@@ -82,16 +81,17 @@ private:
           masks.canPartAtRunTime(runs.path.geometry, role, values[0], value);
       threads = masks.intersect(threads, masks.movers(role, value));
     }
-    Access access{vector, int(std::max<int64_t>(1, map.bytesIn(vector.size))),
-                  threads};
-    if (masks.runTimeModes(role).empty()) {
-      access.threads = masks.subtract(threads, widerThreads);
-    } else {
-      access.wider = wider;
-      access.widerThreads = widerThreads;
+    bool standsIn = !masks.runTimeModes(role).empty();
+    if (SetId own = standsIn ? threads : masks.subtract(threads, widerThreads);
+        own != kNoThreads) {
+      Access &access = side.accesses.emplace_back();
+      access.values = vector;
+      access.widthBytes = int(std::max<int64_t>(1, map.bytesIn(vector.size)));
+      access.threads = own;
+      access.wider = standsIn ? wider : ValueSlice();
+      access.widerThreads = standsIn ? widerThreads : kNoThreads;
+      isTooNarrow = access.widthBytes < narrowest;
     }
-    if (access.threads != kNoThreads)
-      side.accesses.push_back(access);
     if (ragged)
       cutRange(vector, vector.size / 2, vector, threads);
   }
@@ -103,6 +103,7 @@ private:
   const MemoryMap &map;
   int64_t widest;
   int narrowest = 0;
+  bool isTooNarrow = false;
   SidePlan side;
 };
 
@@ -119,6 +120,24 @@ bool hasNeighbours(const SidePlan &side, const Placement &placement,
   return std::ranges::adjacent_find(starts, [&](int64_t low, int64_t high) {
            return high - low < span;
          }) != starts.end();
+}
+
+/// Whether two values of a thread may lie at one place in the source.
+bool canLoadTwice(const Path &path) {
+  const Geometry &geometry = path.geometry;
+  // Between two memories, the masks leave each element to one value.
+  bool movesEachOnce =
+      geometry.memory.destination ||
+      (geometry.threads * geometry.values == sizeOf(geometry.shape) &&
+       path.transfer.shard()->blocks() == 1);
+  if (!movesEachOnce || !path.transfer.valid.empty())
+    return true;
+  const MemoryMap &map = *geometry.memory.source;
+  StridesAndExtents digits;
+  for (const Digit &digit : map.digits)
+    if (digit.stride.isStatic())
+      digits.emplace_back(digit.stride.factor(), digit.extent);
+  return !nest(digits) || !map.swizzle.isBijective();
 }
 
 /// Whether the valid elements of a source vector always come first in it, so
@@ -191,10 +210,12 @@ Runs::Runs(const Target &target, Path &path) : target(target), path(path) {
   path.loadedAs.resize(path.geometry.values);
   std::iota(path.loadedAs.begin(), path.loadedAs.end(), 0);
   llvm::DenseMap<std::pair<int64_t, SetId>, int> firstAt;
-  if (placement.source)
+  bool canRepeat = placement.source && canLoadTwice(path);
+  if (canRepeat)
     firstAt.reserve(keyed.size());
+  order.reserve(keyed.size());
   for (int value : llvm::make_second_range(keyed)) {
-    if (const auto &source = placement.source) {
+    if (const auto &source = placement.source; canRepeat) {
       std::pair key(source->sortKey(value),
                     path.masks.movers(Role::Source, value));
       int first = firstAt.try_emplace(key, value).first->second;

@@ -49,6 +49,8 @@ private:
   struct Demand {
     std::vector<SharedRequest> requests;
     int atomBytes = 0;
+    /// By use: floorOf.
+    llvm::SmallVector<double> floors;
   };
 
   void explore() {
@@ -80,7 +82,8 @@ private:
          atom /= 2) {
       ByteSwizzle found = searchSwizzle(target, demand.requests, atom);
       std::optional<bool> isClear =
-          consider(tileOf({layout, onElements(found, present.elementBits)}));
+          consider(tileOf({layout, onElements(found, present.elementBits)}),
+                   nullptr, demand.floors);
       if (isClear.value_or(false))
         return;
     }
@@ -154,9 +157,11 @@ private:
   }
 
   /// Nothing if some use cannot have the tile or, as soon as that shows, if it
-  /// cannot win; with `demand`, if no swizzle of it can.
+  /// cannot win; with `demand`, if no swizzle of it can. `floors`, if given,
+  /// has the least that each use can cost.
   std::optional<SharedLayoutChoice> evaluate(const MemoryTile &tile,
-                                             Demand *demand) {
+                                             Demand *demand,
+                                             llvm::ArrayRef<double> floors) {
     SharedLayoutChoice choice{tile};
     double floor = 0;
     for (auto [index, use] : llvm::enumerate(uses)) {
@@ -168,23 +173,27 @@ private:
           choice.figures.emplace_back(countNominal(target, widest));
       choice.cost += busyCostOf(figures) * double(use.times);
       floor += floorOf(use, figures);
+      double rest =
+          floors.empty() ? 0 : llvm::sum_of(floors.drop_front(index + 1));
       if ((!leastWidths.empty() && figures.widthBytes() < leastWidths[index]) ||
-          (best && (demand ? floor : choice.cost) >= best->cost))
+          (best && (demand ? floor : choice.cost + rest) >= best->cost))
         return std::nullopt;
-      if (demand)
+      if (demand) {
         addDemand(use, widest, *demand);
+        demand->floors.push_back(floorOf(use, figures));
+      }
     }
     return choice;
   }
 
   /// Whether the tile is free of conflicts; nothing where evaluate has nothing.
-  std::optional<bool> consider(const MemoryTile &tile,
-                               Demand *demand = nullptr) {
+  std::optional<bool> consider(const MemoryTile &tile, Demand *demand = nullptr,
+                               llvm::ArrayRef<double> floors = {}) {
     for (const auto &[known, outcome] : tried)
       if (!demand && known.layout == tile.layout &&
           known.alignBytes == tile.alignBytes)
         return outcome;
-    std::optional<SharedLayoutChoice> choice = evaluate(tile, demand);
+    std::optional<SharedLayoutChoice> choice = evaluate(tile, demand, floors);
     std::optional<bool> &outcome =
         tried.emplace_back(tile, std::nullopt).second;
     if (!choice)

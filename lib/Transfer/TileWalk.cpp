@@ -104,22 +104,14 @@ TileWalk::TileWalk(llvm::SmallVector<Mode, 4> modes, ByRole<Side> sides,
   });
 }
 
-/// Whether the modes are even, and each reaches past all finer ones.
 bool TileWalk::nestsIn(Role role) const {
-  llvm::SmallVector<std::pair<int64_t, int64_t>> digits;
+  StridesAndExtents digits;
   for (const Mode &mode : modes) {
     if (!mode.uneven.empty())
       return false;
-    digits.emplace_back(std::abs(mode.stride[role]), mode.extent);
+    digits.emplace_back(mode.stride[role], mode.extent);
   }
-  llvm::sort(digits);
-  int64_t reach = 0;
-  for (auto [stride, extent] : digits) {
-    if (stride <= reach)
-      return false;
-    reach += stride * (extent - 1);
-  }
-  return true;
+  return nest(digits);
 }
 
 bool TileWalk::isOneToOne(Role role) const {

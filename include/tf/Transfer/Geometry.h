@@ -172,6 +172,12 @@ struct Geometry {
   tabulate(llvm::ArrayRef<Step> list,
            llvm::function_ref<int64_t(const Step &)> termOf);
 
+  /// For each value, and within it each thread: the sum over the modes of
+  /// `termOf` its coordinate.
+  std::vector<int64_t> tabulateElements(
+      llvm::function_ref<int64_t(size_t mode, int64_t coordinate)> termOf)
+      const;
+
 private:
   template <typename Int>
   static Int evaluate(const Leaves &leaves, Int index) {
