@@ -43,8 +43,11 @@ int alignBitsOf(const Op &op, llvm::ArrayRef<int> bits,
   switch (op.kind == Op::Compute ? op.algebra : Algebra::None) {
   case Algebra::Copy:
     return bits[0];
-  case Algebra::Add:
+  // ptxas loses the alignment of a signed remainder, which ends in a
+  // difference.
   case Algebra::Subtract:
+    return thorough || amount ? std::min(bits[0], bits[1]) : 0;
+  case Algebra::Add:
   case Algebra::Or:
   case Algebra::Xor:
   case Algebra::Select:
@@ -61,6 +64,26 @@ int alignBitsOf(const Op &op, llvm::ArrayRef<int> bits,
                : 0;
   default:
     return 0;
+  }
+}
+
+/// What a source is multiplied by, if the op is linear. `amount` is its second
+/// source, if that is constant.
+std::optional<uint64_t> factorOf(const Op &op, size_t source,
+                                 std::optional<uint64_t> amount) {
+  switch (op.algebra) {
+  case Algebra::Copy:
+  case Algebra::Add:
+    return 1;
+  case Algebra::Subtract:
+    return source ? -1 : 1;
+  case Algebra::MultiplyAdd:
+    return source == 2 ? 1 : amount;
+  case Algebra::ShiftLeft:
+    return amount ? std::optional(uint64_t{1} << *amount % kAllBits)
+                  : std::nullopt;
+  default:
+    return std::nullopt;
   }
 }
 
@@ -109,6 +132,10 @@ public:
         held(program.registerCount), forms(program.accesses.size()) {
     for (auto [reg, value] : program.constants)
       held[reg] = {Form{0, value}, 0};
+    // ptxas sees how a variable is aligned, but not how far it is from better.
+    for (auto [reg, address] : program.sharedAddresses)
+      if (!thorough && address % kVectorBytes)
+        held[reg] = {newSymbol(reg), 0};
     for (auto [reg, special] : program.specials)
       held[reg] = {newSymbol(reg), 0};
   }
@@ -133,6 +160,8 @@ private:
     uint32_t base = 0;
     uint64_t offset = 0;
   };
+  /// Numbers of values, each with its factor. Number 0 stands for 1.
+  using Sum = llvm::SmallVector<std::pair<uint32_t, uint64_t>, 2>;
   struct Value {
     int alignBits;
     /// The latest block whose running it depends on.
@@ -142,6 +171,8 @@ private:
     uint64_t scale = 1;
     /// Of a loop variable: what each trip adds.
     std::optional<uint64_t> step;
+    /// Set by a thorough prover, where the value is a short sum of others.
+    std::optional<Sum> sum;
   };
   struct Held {
     std::optional<Form> form;
@@ -295,9 +326,40 @@ private:
                         : std::nullopt;
       Value value{alignBitsOf(op, bits, amount, thorough), born};
       followInduction(op, sources, amount, value);
+      if (thorough)
+        collectTerms(op, sources, amount, value);
       values.push_back(value);
     }
     return {entry->second};
+  }
+
+  /// Finds that 3 * t + 5 * t is a multiple of 8.
+  void collectTerms(const Op &op, llvm::ArrayRef<Form> sources,
+                    std::optional<uint64_t> amount, Value &result) const {
+    constexpr size_t kMaxTerms = 8;
+    std::map<uint32_t, uint64_t> factors;
+    for (auto [index, source] : llvm::enumerate(sources)) {
+      bool isAmount = index == 1 && op.algebra != Algebra::Add &&
+                      op.algebra != Algebra::Subtract;
+      if (isAmount)
+        continue;
+      std::optional<uint64_t> factor = factorOf(op, index, amount);
+      if (!factor)
+        return;
+      factors[0] += source.offset * *factor;
+      if (source.base)
+        for (auto [term, times] :
+             values[source.base].sum.value_or(Sum{{source.base, 1}}))
+          factors[term] += times * *factor;
+    }
+    if (factors.empty() || factors.size() > kMaxTerms)
+      return;
+    int bits = kAllBits;
+    for (auto [term, times] : factors)
+      bits = std::min(bits, std::countr_zero(times) +
+                                (term ? values[term].alignBits : 0));
+    result.alignBits = std::max(result.alignBits, bits);
+    result.sum.emplace(factors.begin(), factors.end());
   }
 
   void followInduction(const Op &op, llvm::ArrayRef<Form> sources,
@@ -306,14 +368,7 @@ private:
       const Value &from = values[source.base];
       if (!from.induction || from.born != result.born)
         continue;
-      uint64_t factor = 0;
-      if (op.algebra == Algebra::Copy || op.algebra == Algebra::Add ||
-          op.algebra == Algebra::Subtract)
-        factor = 1;
-      else if (op.algebra == Algebra::MultiplyAdd)
-        factor = index == 2 ? 1 : amount.value_or(0);
-      else if (op.algebra == Algebra::ShiftLeft && amount)
-        factor = uint64_t{1} << *amount % kAllBits;
+      uint64_t factor = factorOf(op, index, amount).value_or(0);
       result.induction = factor ? from.induction : 0;
       result.scale = from.scale * factor;
     }

@@ -7,6 +7,9 @@
 
 namespace tf::ptx {
 
+/// The widest access that ptxas makes by merging.
+inline constexpr int kVectorBytes = 16;
+
 /// Which blocks lie on every path to which.
 class Dominators {
 public:
@@ -35,8 +38,9 @@ struct AddressForm {
   std::optional<int64_t> strideBytes;
 };
 
-/// By Op::access. A `thorough` prover also moves constants out of sums and
-/// follows alignment through right shifts, which ptxas was not seen to do.
+/// By Op::access. A `thorough` prover also does what ptxas does at most at
+/// times: it moves constants out of sums, collects like terms, follows
+/// alignment through right shifts, and uses where a shared variable lies.
 std::vector<AddressForm> findAddressForms(const Program &program,
                                           const Dominators &dominators,
                                           bool thorough);

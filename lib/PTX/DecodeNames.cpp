@@ -101,6 +101,7 @@ void Decoder::placeSharedVariables() {
     if (!variable->sizeBytes)
       dynamic = address;
     program.constants.emplace_back(sharedAddresses[variable], address);
+    program.sharedAddresses.push_back(program.constants.back());
   }
 }
 

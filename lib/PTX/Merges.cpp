@@ -20,10 +20,9 @@ bool ptx::clobbers(const Program &program, const Op &op, Space space) {
 
 namespace {
 
-/// ptxas builds vectors of at most four elements and 16 bytes, out of words or,
-/// in stores, halves.
-constexpr int kVectorElements = 4, kVectorBytes = 16, kWordBytes = 4,
-              kHalfBytes = 2;
+/// ptxas builds vectors of at most four elements, out of words or, in stores,
+/// halves.
+constexpr int kVectorElements = 4, kWordBytes = 4, kHalfBytes = 2;
 constexpr std::array kSpaces = {Space::Generic, Space::Shared, Space::Global};
 
 ByteMask bytesFrom(int first, int count) {
@@ -91,11 +90,23 @@ private:
       auto &known = proofs[forms[op.access].base];
       bool isNews =
           known.empty() ||
-          forms[known.back()].block != forms[op.access].block ||
-          program.accesses[known.back()].widthBytes < access.widthBytes;
+          forms[known.back()->access].block != forms[op.access].block ||
+          program.accesses[known.back()->access].widthBytes < access.widthBytes;
       if (isNews && known.size() < kProofsPerBase)
-        known.push_back(op.access);
+        known.push_back(&op);
     }
+  }
+
+  /// A proof is surely used only if it shows that the very same register is
+  /// aligned.
+  bool believes(const Op &proof, const Op &op) const {
+    const Access &wide = program.accesses[proof.access];
+    if (daring == Daring::Timid && (proof.sources[0] != op.sources[0] ||
+                                    wide.offsetBytes % wide.widthBytes))
+      return false;
+    return daring == Daring::Bold ||
+           dominators.dominates(forms[proof.access].block,
+                                forms[op.access].block);
   }
 
   Window windowOf(const Op &op) const {
@@ -110,10 +121,9 @@ private:
         alignedOffset = forms[by].offsetBytes;
       }
     };
-    for (uint32_t by : proofs.lookup(form.base))
-      if (daring == Daring::Bold ||
-          dominators.dominates(forms[by].block, form.block))
-        prove(by);
+    for (const Op *proof : proofs.lookup(form.base))
+      if (believes(*proof, op))
+        prove(proof->access);
     prove(op.access);
 
     int unit =
@@ -132,6 +142,10 @@ private:
   }
 
   void visit(const Op &op) {
+    // ptxas keeps a store that is overwritten after a shuffle.
+    if (op.kind == Op::Collective && daring == Daring::Timid)
+      for (Space space : kSpaces)
+        closeStores(space);
     if (op.kind != Op::Memory && op.kind != Op::Sync)
       return;
     const Access *access =
@@ -256,7 +270,14 @@ private:
     if (!usedUnits)
       return;
     bool loads = program.accesses[group.members[0].access].isLoad();
-    if (usedUnits < units - (loads && units == kVectorElements)) {
+    auto widthOf = [&](const Member &member) {
+      return program.accesses[member.access].widthBytes;
+    };
+    // ptxas does not always fill the gap between a scalar and a vector.
+    bool fillsGap = loads && units == kVectorElements &&
+                    (daring != Daring::Timid ||
+                     llvm::all_equal(llvm::map_range(group.members, widthOf)));
+    if (usedUnits < units - fillsGap) {
       cut(group, used, first, sizeBytes / 2);
       return cut(group, used, first + sizeBytes / 2, sizeBytes / 2);
     }
@@ -296,7 +317,7 @@ private:
   llvm::ArrayRef<ByteMask> usedBytes;
   Daring daring;
   /// By base.
-  llvm::DenseMap<uint32_t, llvm::SmallVector<uint32_t, 2>> proofs;
+  llvm::DenseMap<uint32_t, llvm::SmallVector<const Op *, 2>> proofs;
   std::map<std::pair<bool, Space>, std::map<Window, Group>> openLoads;
   /// By space.
   std::array<Group, size_t(Space::Register)> openStores{};

@@ -267,6 +267,9 @@ struct Program {
   /// From here on, registers hold no value from one basic block to the next.
   Reg firstTemporary = ~Reg{0};
   std::vector<std::pair<Reg, uint64_t>> constants;
+  /// Those constants that are the addresses of shared variables, until
+  /// registers are allocated.
+  std::vector<std::pair<Reg, uint64_t>> sharedAddresses;
   std::vector<std::pair<Reg, const SpecialRegister *>> specials;
 
   /// By space. Dynamic shared memory, if used, is the last of its space.

@@ -1,6 +1,6 @@
 //===- AssemblerTest.cpp - The merges of ptxas ----------------------------===//
 //
-// Each expectation is what ptxas 13.0 emits for sm_90.
+// Each exact expectation is what ptxas 13.0 emits for sm_90.
 //
 //===----------------------------------------------------------------------===//
 
@@ -121,6 +121,34 @@ TEST_F(Assembler, SaysWhereItIsNotSure) {
   };
   EXPECT_EQ(requests(kShared, loop(""), 64), "16x4?");
   EXPECT_EQ(requests(kShared, loop(".pragma \"nounroll\";"), 64), "16x4");
+}
+
+TEST_F(Assembler, DoubtsAlignmentsThatPtxasFindsOnlyAtTimes) {
+  constexpr Traffic kShared = Traffic::SharedLoad;
+  std::string four = each(kLoad, {0, 4, 8, 12});
+  EXPECT_EQ(requests(kShared, "mul.lo.u32 %r8, %t, 12; mad.lo.u32 %r8, %t, 20, "
+                              "%r8; add.u32 %r9, %r8, %s;" +
+                                  four),
+            "4x4?");
+  EXPECT_EQ(requests(kShared, "shl.b32 %r8, %t, 4; and.b32 %r7, %r8, -64; "
+                              "sub.u32 %r8, %r8, %r7; add.u32 %r9, %r8, %s;" +
+                                  four),
+            "4x4?");
+  EXPECT_EQ(
+      requests(kShared,
+               ".shared .align 4 .b8 word[4], odd[1024]; st.shared.b32 [word], "
+               "%t; mov.u32 %r8, odd; mad.lo.u32 %r9, %t, 16, %r8;" +
+                   each(kLoad, {12, 16, 20, 24})),
+      "4x4?");
+  EXPECT_EQ(
+      requests(
+          kShared,
+          "ld.shared.b32 %r1, [%r9]; ld.shared.v2.b32 {%r2, %r3}, [%r9+8];"),
+      "1x16?");
+  EXPECT_EQ(requests(Traffic::SharedStore,
+                     "st.shared.b32 [%r9], %t; shfl.sync.bfly.b32 %r1, %t, 1, "
+                     "31, -1; st.shared.b32 [%r9], %r1;"),
+            "1x4?");
 }
 
 } // namespace
