@@ -180,13 +180,14 @@ SampleRequest SideCounter::request(const Access &access, int64_t warp,
   }
   llvm::SmallVector<uint8_t, kWarpLanes> sourceBytes;
   if (hasSourceSize(access)) {
-    for (int lane = 0; lane < kWarpLanes; ++lane) {
-      int64_t valid =
-          llvm::count_if(side.valuesOf(access.values), [&](int value) {
-            return path.masks[path.masks.movers(role, value)][warp] >> lane & 1;
-          });
-      sourceBytes.push_back(path.geometry.memory[role]->bytesIn(valid));
+    std::array<uint8_t, kWarpLanes> valid{};
+    for (int value : side.valuesOf(access.values)) {
+      LaneMask movers = path.masks[path.masks.movers(role, value)][warp];
+      for (int lane = 0; lane < kWarpLanes; ++lane)
+        valid[lane] += movers >> lane & 1;
     }
+    for (int elements : valid)
+      sourceBytes.push_back(path.geometry.memory[role]->bytesIn(elements));
   }
   sample.counts =
       destination

@@ -48,10 +48,13 @@ std::optional<Path> planWidePath(const Path &narrow, const Target &target) {
   if (!best)
     return best;
   // Ask for no more alignment than the accesses use. A matrix row needs it all.
+  ByRole<int> used = widest;
   for (Role role : kRoles)
     if (!best->sides[role].isMatrix())
-      widest[role] = best->sides[role].widthBytes();
-  return planRefined(refine(transfer, bestUnits, widest), target);
+      used[role] = best->sides[role].widthBytes();
+  if (used == widest)
+    return best;
+  return planRefined(refine(transfer, bestUnits, used), target);
 }
 
 /// A path for tiles that no run-time extent cuts, if masks cost more than a

@@ -2,6 +2,7 @@
 
 #include "PathPlanner.h"
 
+#include "SortByKey.h"
 #include "tf/Support/Error.h"
 #include "tf/Transfer/Shifted.h"
 #include "llvm/ADT/DenseMap.h"
@@ -114,8 +115,7 @@ bool hasNeighbours(const SidePlan &side, const Placement &placement,
   for (const Access &access : side.accesses)
     if (access.widthBytes < widestBytes)
       starts.push_back(placement.sortKey(side.order[access.values.begin]));
-  if (!llvm::is_sorted(starts))
-    std::ranges::sort(starts);
+  sortByKey(starts, std::identity());
   int64_t span = placement.map().elementsIn(widestBytes);
   return std::ranges::adjacent_find(starts, [&](int64_t low, int64_t high) {
            return high - low < span;
@@ -130,7 +130,7 @@ bool canLoadTwice(const Path &path) {
       geometry.memory.destination ||
       (geometry.threads * geometry.values == sizeOf(geometry.shape) &&
        path.transfer.shard()->blocks() == 1);
-  if (!movesEachOnce || !path.transfer.valid.empty())
+  if (!movesEachOnce)
     return true;
   const MemoryMap &map = *geometry.memory.source;
   StridesAndExtents digits;
@@ -204,8 +204,7 @@ Runs::Runs(const Target &target, Path &path) : target(target), path(path) {
   for (int value = 0; value < path.geometry.values; ++value)
     if (path.masks.movers(leading, value) != kNoThreads)
       keyed.emplace_back(placement[leading]->sortKey(value), value);
-  if (!llvm::is_sorted(keyed))
-    llvm::sort(keyed);
+  sortByKey(keyed, [](const auto &entry) { return entry.first; });
 
   path.loadedAs.resize(path.geometry.values);
   std::iota(path.loadedAs.begin(), path.loadedAs.end(), 0);

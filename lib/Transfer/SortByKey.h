@@ -10,18 +10,23 @@
 
 namespace tf {
 
-/// Sorts by a signed 64-bit key. A transposed tile has one item an element,
-/// where a radix sort is several times faster than comparing.
+/// A stable sort by a signed 64-bit key. A transposed tile has one item an
+/// element, where a radix sort is several times faster than comparing.
 template <typename Items, typename KeyOf>
 void sortByKey(Items &items, KeyOf keyOf) {
-  constexpr int kDigitBits = 12;
+  constexpr int kDigitBits = 8;
+  constexpr size_t kFewItems = 32;
   auto byKey = [&](const auto &one, const auto &other) {
     return keyOf(one) < keyOf(other);
   };
   if (llvm::is_sorted(items, byKey))
     return;
-  if (items.size() >> kDigitBits == 0)
-    return llvm::sort(items, byKey);
+  if (items.size() <= kFewItems) {
+    for (auto next = items.begin(); next != items.end(); ++next)
+      std::rotate(std::upper_bound(items.begin(), next, *next, byKey), next,
+                  next + 1);
+    return;
+  }
   auto [least, greatest] =
       std::minmax_element(items.begin(), items.end(), byKey);
   int64_t first = keyOf(*least);

@@ -118,6 +118,21 @@ TEST(SharedLayout, OneWriterAndOneReaderNeverConflict) {
   }
 }
 
+TEST(SharedLayout, KeepsNoPaddingThatASwizzleMakesNeedless) {
+  int changed = 0;
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    std::mt19937 dice(seed);
+    CopyProgram program = randomBuffer(dice, {64, 64}, 72, 32, 128, 2);
+    SharedLayoutChoice choice = llvm::cantFail(searchSharedLayout(
+        program.buffers[0].tile, usesOf(program), defaultTarget()));
+    if (choice.tile.layout.swizzle.isIdentity())
+      continue;
+    ++changed;
+    EXPECT_EQ(footprintBytes(choice.tile), 64 * 64 * 4) << seed;
+  }
+  EXPECT_GT(changed, 25);
+}
+
 TEST(SwizzleSearch, ClearsAnyTwoSubspaces) {
   const Target &target = defaultTarget();
   for (unsigned seed = 0; seed < 500; ++seed) {

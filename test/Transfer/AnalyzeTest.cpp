@@ -195,6 +195,30 @@ TEST(AssignSplit, CrossesASharedTransposeDiagonally) {
   EXPECT_EQ(figuresOf(transfer).wastedBytes(defaultTarget()), 0);
 }
 
+TEST(OpenBound, CountsTheElementsAndSectorsOfATransposedTile) {
+  Counts loads =
+      figuresOf(copy(8, global("(475,479):(512,1)"),
+                     shared("(475,479):(1,475)")))[Traffic::GlobalLoad]
+          ->total;
+  EXPECT_EQ(loads.requests, (475 * 479 + 31) / 32);
+  EXPECT_EQ(loads.usefulBytes, 475 * 479);
+  EXPECT_EQ(loads.sectors, 475 * 15);
+}
+
+TEST(OpenBound, JoinsElementsWhereOneRowEndsAndTheNextStarts) {
+  // (2,0) and (0,1) are at 2 and 3 in the source, and at 6 and 7 in the
+  // destination. No other two are neighbours on both sides.
+  Transfer transfer = copy(32, global("(3,2):(1,3)"), shared("(3,2):(3,7)"));
+  EXPECT_EQ(figuresOf(transfer).widthBytes(), 8);
+}
+
+TEST(AssignSplit, LooksPastVectorsThatOddPitchesCutUp) {
+  Transfer transfer =
+      copy(8, shared("(114,749):(750,1)"), shared("(114,749):(749,1)"));
+  transfer.split = llvm::cantFail(assignSplit(transfer, defaultTarget()));
+  EXPECT_EQ(figuresOf(transfer).widthBytes(), 4);
+}
+
 TEST(AssignSplit, RunsAcrossShortOddRows) {
   Transfer transfer =
       copy(32, global("(1000,3):(3,1)"), global("(1000,3):(3,1)"));
