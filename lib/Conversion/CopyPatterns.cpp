@@ -72,6 +72,14 @@ bool readsGlobalMemory(Operation *root) {
       .wasInterrupted();
 }
 
+/// Whether `op` writes shared memory, or loads a tile that is stored there.
+bool fillsSharedMemory(Operation *op) {
+  auto copy = dyn_cast<TransferOpInterface>(op);
+  return (copy &&
+          copy.describeTransfer().destination.space == TileSpace::Shared) ||
+         (isa<LoadOp>(op) && llvm::any_of(op->getUsers(), fillsSharedMemory));
+}
+
 /// Whether `op` is the last to read global memory before a barrier, or before
 /// the kernel ends.
 bool endsGlobalLoads(Operation *op) {
@@ -148,7 +156,7 @@ struct LowerCopy : OpConversionPattern<Op> {
     operands.valid = validExtentsOf(emitter, copy.valid, adaptor.getExtents());
     operands.fill = fillOf(op.getFillAttr());
     operands.prefetchBytes = prefetchBytesOf(op);
-    operands.endsGlobalLoads = endsGlobalLoads(op);
+    operands.fencesLoads = fillsSharedMemory(op) && endsGlobalLoads(op);
     for (Role role : kRoles) {
       const CopySide &side =
           role == Role::Source ? copy.source : copy.destination;

@@ -17,6 +17,7 @@ namespace {
 /// in flight with it. Between two memories this much is loaded before any is
 /// stored.
 constexpr int kBatchBytes = 128;
+constexpr size_t kMaxFencedLoads = 48;
 
 class PathEmitter {
 public:
@@ -54,8 +55,10 @@ public:
       loads = loads.drop_front(batch.size());
       for (const Access &access : batch)
         load(access);
-      if (loads.empty() && operands.endsGlobalLoads)
-        keepInFlight(batch);
+      if (loads.empty() && operands.fencesLoads)
+        keepInFlight(addresses.destination
+                         ? batch
+                         : ArrayRef(path.sides.source.accesses));
       for (; !stores.empty() &&
              stores[0].values.begin + stores[0].values.size <= end;
            stores = stores.drop_front())
@@ -121,8 +124,7 @@ private:
   /// which doubles the wait. It moves no access across a warp barrier, and that
   /// becomes one NOP. Each load takes a register, however narrow it is.
   void keepInFlight(ArrayRef<Access> batch) {
-    if (path.transfer.destination.space == Space::Shared && batch.size() > 1 &&
-        batch.size() * kWordBits <= kBatchBytes * 8)
+    if (batch.size() > 1 && batch.size() <= kMaxFencedLoads)
       NVVM::SyncWarpOp::create(emitter, Integer(-1).emit(emitter, kWarpLanes));
   }
 

@@ -23,9 +23,9 @@ struct CopyOperands {
   Integer thread, block;
   /// See Instruction.
   int prefetchBytes = 0;
-  /// Whether no other load from global memory could be in flight with the last
-  /// of this copy's.
-  bool endsGlobalLoads = false;
+  /// Whether this copy's last loads from global memory must be issued before
+  /// the shared stores that follow.
+  bool fencesLoads = false;
 };
 
 /// Returns the vector of words of a destination in registers, or else null.

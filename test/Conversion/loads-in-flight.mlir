@@ -2,6 +2,7 @@
 
 !global = !tf.tile<2048xf32, global, #tf.layout<2048:1>, align = 256>
 !shared = !tf.tile<2048xf32, shared, #tf.layout<2048:1>, align = 1024>
+!held = !tf.tile<2048xf32, register, #tf.shard<(128,(4,4)):(4,(1,512))>>
 
 // Only the last copy holds its stores back, so that ptxas may still issue its
 // loads together with the first one's.
@@ -24,6 +25,21 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
     gpu.barrier
     tf.copy %first_stage to %second : !shared, !global
     tf.copy %second_stage to %first : !shared, !global
+    gpu.return
+  }
+
+  // CHECK-LABEL:   .entry through_registers
+  // CHECK-COUNT-4: ld.global.v4.b32
+  // CHECK:         bar.warp.sync -1
+  // CHECK-COUNT-4: st.shared.v4.b32
+  gpu.func @through_registers(%a: memref<2048xf32> {tf.align = 256}) kernel
+      attributes {known_block_size = array<i32: 128, 1, 1>} {
+    %tile = tf.global %a : memref<2048xf32> -> !global
+    %stage = tf.alloc_shared : !shared
+    %values = tf.load %tile : !global -> !held
+    tf.store %values to %stage via("ld-st") : !held, !shared
+    gpu.barrier
+    tf.copy %stage to %tile : !shared, !global
     gpu.return
   }
 }
