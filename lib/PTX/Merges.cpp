@@ -51,6 +51,8 @@ struct Member {
 struct Group {
   Window window;
   llvm::SmallVector<Member, 4> members;
+  /// Of loads: the last store before them was to their window.
+  bool followsStore = false;
 };
 
 class Planner {
@@ -213,7 +215,12 @@ private:
   }
 
   void addLoad(uint32_t access, const Window &window) {
-    Group alone{window, {memberOf(access, window, usedBytes[access])}};
+    std::optional<uint32_t> store = lastStores[size_t(window.space)];
+    Group alone{window,
+                {memberOf(access, window, usedBytes[access])},
+                store && forms[*store].base == window.base &&
+                    uint64_t(forms[*store].offsetBytes) - window.startBytes <
+                        uint64_t(window.sizeBytes)};
     auto &open = openLoads[{window.isReadOnly, window.space}];
     auto group = open.find(window);
     if (group != open.end() && covers(group->second.members[0].access, access))
@@ -273,10 +280,13 @@ private:
     auto widthOf = [&](const Member &member) {
       return program.accesses[member.access].widthBytes;
     };
-    // ptxas does not always fill the gap between a scalar and a vector.
+    // ptxas does not always fill a gap that was just stored to, or one where a
+    // vector follows a scalar.
+    bool isSure =
+        !group.followsStore &&
+        std::ranges::is_sorted(group.members, std::greater(), widthOf);
     bool fillsGap = loads && units == kVectorElements &&
-                    (daring != Daring::Timid ||
-                     llvm::all_equal(llvm::map_range(group.members, widthOf)));
+                    (isSure || daring != Daring::Timid);
     if (usedUnits < units - fillsGap) {
       cut(group, used, first, sizeBytes / 2);
       return cut(group, used, first + sizeBytes / 2, sizeBytes / 2);

@@ -145,6 +145,11 @@ TEST_F(Assembler, DoubtsAlignmentsThatPtxasFindsOnlyAtTimes) {
           kShared,
           "ld.shared.b32 %r1, [%r9]; ld.shared.v2.b32 {%r2, %r3}, [%r9+8];"),
       "1x16?");
+  std::string vectorFirst =
+      "ld.shared.v2.b32 {%r1, %r2}, [%r9]; ld.shared.b32 %r3, [%r9+8];";
+  EXPECT_EQ(requests(kShared, vectorFirst), "1x16");
+  EXPECT_EQ(requests(kShared, "st.shared.b32 [%r9+12], %t;" + vectorFirst),
+            "1x16?");
   EXPECT_EQ(requests(Traffic::SharedStore,
                      "st.shared.b32 [%r9], %t; shfl.sync.bfly.b32 %r1, %t, 1, "
                      "31, -1; st.shared.b32 [%r9], %r1;"),
