@@ -5,77 +5,77 @@
 using namespace tf;
 
 constexpr CostVector kStreamingWeights = {
-    0.07,   // SourceSectors
-    0.07,   // DestinationSectors
-    0,      // SourceLines
-    0,      // DestinationLines
-    0.16,   // SourceRuns
-    0.16,   // DestinationRuns
-    0,      // SourcePages
-    0,      // DestinationPages
-    1.6,    // PartedSectors
-    2.6,    // Blocks
-    0.06,   // LoadLines
-    0.125,  // StoreLines
-    0.03,   // ScatteredLoads
-    0.08,   // ScatteredStores
-    0.12,   // PartialStores
-    0.02,   // Wavefronts
-    0.014,  // Instructions
-    0.05,   // ShiftedLoads
-    0.05,   // ShiftedSpans
-    2.5,    // Imbalance
-    0.018,  // SourceStage
-    0.018,  // DestinationStage
-    0.05,   // Starvation
-    0.03,   // Crowding
-    0.0075, // ThreadSectors
-    0.01,   // Lumpiness
-    0.16,   // DirectLoads
-    0.19,   // DirectStores
-    0.7,    // ExcessRequests
-    0.06,   // ExcessPasses
-    0,      // ExcessInstructions
+    0.019,   // SourceSectors
+    0.0119,  // DestinationSectors
+    0.0108,  // SourceLines
+    0.0071,  // DestinationLines
+    0.245,   // SourceRuns
+    0.0528,  // DestinationRuns
+    0.0527,  // SourcePages
+    0.0901,  // DestinationPages
+    1.51,    // PartedSectors
+    18.4,    // Blocks
+    0.0549,  // LoadLines
+    0.0188,  // StoreLines
+    0.0979,  // ScatteredLoads
+    0.0636,  // ScatteredStores
+    0.803,   // PartialStores
+    0.00283, // Wavefronts
+    0.00765, // Instructions
+    0.226,   // ShiftedLoads
+    1.9,     // ShiftedSpans
+    37.6,    // Imbalance
+    0.00385, // SourceStage
+    0.00401, // DestinationStage
+    0.0486,  // Starvation
+    0.014,   // Crowding
+    0.0342,  // ThreadSectors
+    0.175,   // Lumpiness
+    0.134,   // DirectLoads
+    0.417,   // DirectStores
+    0.23,    // ExcessRequests
+    0.279,   // ExcessPasses
+    0.0396,  // ExcessInstructions
 };
 
 constexpr CostVector kCachedWeights = {
-    0.127,  // SourceSectors
-    0.683,  // DestinationSectors
-    0,      // SourceLines
-    0,      // DestinationLines
-    0.274,  // SourceRuns
-    0,      // DestinationRuns
-    0,      // SourcePages
-    0,      // DestinationPages
-    0.3,    // PartedSectors
-    19.5,   // Blocks
-    0.136,  // LoadLines
-    0.597,  // StoreLines
-    0.02,   // ScatteredLoads
-    0,      // ScatteredStores
-    0.31,   // PartialStores
-    0.116,  // Wavefronts
-    0.005,  // Instructions
-    0.2,    // ShiftedLoads
-    0.2,    // ShiftedSpans
-    8.93,   // Imbalance
-    0.028,  // SourceStage
-    0.028,  // DestinationStage
-    0.051,  // Starvation
-    0.11,   // Crowding
-    0.0107, // ThreadSectors
-    0.437,  // Lumpiness
-    0.003,  // DirectLoads
-    0.2,    // DirectStores
-    0,      // ExcessRequests
-    0.16,   // ExcessPasses
-    0,      // ExcessInstructions
+    0.0215,  // SourceSectors
+    0.0234,  // DestinationSectors
+    0.0207,  // SourceLines
+    0.0241,  // DestinationLines
+    0.0215,  // SourceRuns
+    0.294,   // DestinationRuns
+    2.46,    // SourcePages
+    9.17,    // DestinationPages
+    1.6,     // PartedSectors
+    3.28,    // Blocks
+    0.0699,  // LoadLines
+    0.0617,  // StoreLines
+    0.875,   // ScatteredLoads
+    0.612,   // ScatteredStores
+    4.24,    // PartialStores
+    0.16,    // Wavefronts
+    0.00241, // Instructions
+    1.39,    // ShiftedLoads
+    2.39,    // ShiftedSpans
+    72.1,    // Imbalance
+    0.314,   // SourceStage
+    0.0062,  // DestinationStage
+    1.44,    // Starvation
+    0.0521,  // Crowding
+    0.0274,  // ThreadSectors
+    0.518,   // Lumpiness
+    0.143,   // DirectLoads
+    0.272,   // DirectStores
+    0.101,   // ExcessRequests
+    0.0726,  // ExcessPasses
+    0.0131,  // ExcessInstructions
 };
 
 constexpr decltype(Tuning::orders) kOrders = {{
     {32768, 1024, 128}, // Cached
-    {32768, 1024, 128}, // WholeLines
-    {32768, 1024, 128}, // PartedLines
+    {8192, 1024, 128},  // WholeLines
+    {8192, 4096, 128},  // PartedLines
 }};
 
 const Tuning &tf::defaultTuning() {
