@@ -2,7 +2,7 @@
 
 #include "tf/Model/Cost.h"
 
-#include "llvm/ADT/SmallSet.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace tf;
@@ -57,15 +57,19 @@ double tf::cachedCostOf(const Figures &figures) {
          (kSectorWeight - kCachedSectorWeight) * double(hits);
 }
 
-int64_t tf::scatterCostOf(const Target &target, const SampleRequest &request) {
-  if (request.traffic != Traffic::GlobalStore)
-    return 0;
-  llvm::SmallSet<int64_t, kWarpLanes> lines;
-  for (auto [lane, address] : llvm::enumerate(request.access.address))
-    if (request.access.active >> lane & 1)
-      lines.insert(address / target.lineBytes);
-  return std::max<int64_t>(0, kStoredLineWeight * int64_t(lines.size()) -
-                                  kSectorWeight * request.counts.sectors);
+int64_t tf::countLines(const Target &target, const LaneAccess &access) {
+  llvm::SmallVector<int64_t, kWarpLanes> lines;
+  int shift = llvm::Log2_32(target.lineBytes);
+  for (auto [lane, address] : llvm::enumerate(access.address))
+    if (access.active >> lane & 1 &&
+        !llvm::is_contained(llvm::reverse(lines), address >> shift))
+      lines.push_back(address >> shift);
+  return std::ssize(lines);
+}
+
+int64_t tf::scatterCostOf(int64_t lines, int64_t sectors) {
+  return std::max<int64_t>(0,
+                           kStoredLineWeight * lines - kSectorWeight * sectors);
 }
 
 int64_t tf::barrierCost(int64_t threads) {

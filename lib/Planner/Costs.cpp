@@ -2,7 +2,7 @@
 
 #include "Costs.h"
 
-#include "tf/Model/Efficiency.h"
+#include "tf/Model/Cost.h"
 
 #include <cmath>
 #include <numeric>
@@ -76,16 +76,6 @@ Term linesOf(Role role) {
   return role == Role::Source ? Term::LoadLines : Term::StoreLines;
 }
 
-int64_t countLines(const LaneAccess &access, const Target &target) {
-  llvm::SmallVector<int64_t, kWarpLanes> lines;
-  int shift = llvm::Log2_32(target.lineBytes);
-  for (int lane = 0; lane < llvm::popcount(access.active); ++lane)
-    if (int64_t line = access.address[lane] >> shift;
-        !llvm::is_contained(llvm::reverse(lines), line))
-      lines.push_back(line);
-  return std::ssize(lines);
-}
-
 } // namespace
 
 Terms &Terms::operator+=(const Terms &other) {
@@ -155,7 +145,7 @@ Terms planner::directTerms(const Box &box, Role role, const Mapping &mapping,
                              {other, side.lowest + shift}}) {
     LaneAccess access =
         firstRequest(side, mapping, strides, vector, warp, first);
-    terms[linesOf(role)] += requests / 2 * double(countLines(access, target));
+    terms[linesOf(role)] += requests / 2 * double(countLines(target, access));
     if (role == Role::Source)
       continue;
     Counts counts = countGlobal(target, access);

@@ -35,6 +35,7 @@ Burden &Burden::operator+=(const Burden &other) {
   worst += other.worst;
   cached += other.cached;
   wastedBytes += other.wastedBytes;
+  storedLines += other.storedLines;
   exchanges += other.exchanges;
   asynchronousCopies += other.asynchronousCopies;
   return *this;
@@ -42,15 +43,17 @@ Burden &Burden::operator+=(const Burden &other) {
 
 Burden Burden::operator*(int64_t times) const {
   Burden product = *this;
-  for (double *sum :
-       {&product.best, &product.worst, &product.cached, &product.wastedBytes})
+  for (double *sum : {&product.best, &product.worst, &product.cached,
+                      &product.wastedBytes, &product.storedLines})
     *sum *= double(times);
   return product;
 }
 
 bool Burden::improvesOn(const Burden &before) const {
-  if (best > before.best || worst > before.worst || cached > before.cached ||
-      asynchronousCopies < before.asynchronousCopies)
+  double risk =
+      kWorstStoredLineWeight * std::max(0.0, storedLines - before.storedLines);
+  if (best + risk > before.best || worst > before.worst ||
+      cached > before.cached || asynchronousCopies < before.asynchronousCopies)
     return false;
   if (exchanges > before.exchanges)
     return best < before.best * (1 - kLeastGainByExchange) &&
@@ -88,16 +91,23 @@ std::optional<Burden> tf::weigh(const Transfer &transfer,
   if (!best)
     return Burden();
   const Figures &worst = *judgedFigures(result->efficiency);
-  double scatter = 0;
-  for (const SampleRequest &sample : result->samples)
-    if (const std::optional<SideFigures> &side = (*best)[sample.traffic])
-      scatter += double(scatterCostOf(target, sample) * side->total.requests);
+  double scatter = 0, storedLines = 0;
+  const std::optional<SideFigures> &store = (*best)[Traffic::GlobalStore];
+  for (const SampleRequest &sample : result->samples) {
+    if (!store || sample.traffic != Traffic::GlobalStore)
+      continue;
+    int64_t lines = countLines(target, sample.access);
+    storedLines = double(lines * store->total.requests);
+    scatter = double(scatterCostOf(lines, sample.counts.sectors) *
+                     store->total.requests);
+  }
   return Burden{busyCostOf(*best) + scatter,
                 busyCostOf(worst) + scatter,
                 cachedCostOf(*best) + scatter,
                 double(best->wastedBytes(target) + worst.wastedBytes(target)),
                 0,
-                (*best)[Traffic::AsyncSharedStore].has_value()};
+                (*best)[Traffic::AsyncSharedStore].has_value(),
+                storedLines};
 }
 
 std::optional<TransferResult> tf::analyzeQuickly(const Transfer &transfer,

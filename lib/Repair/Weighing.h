@@ -16,6 +16,8 @@ struct Burden {
   /// An exchange, or a barrier, can cost more than is counted.
   int exchanges = 0;
   int asynchronousCopies = 0;
+  /// Summed over the requests.
+  double storedLines = 0;
 
   Burden &operator+=(const Burden &other);
   Burden operator*(int64_t times) const;

@@ -136,6 +136,20 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // The split that has no conflict would store to twice the lines.
+  // CHECK-LABEL: @keeps_whole_lines
+  // CHECK: tf.copy {{.*}} split(#tf.shard<((2,2,2,2,2,2),(2,2,2)):((1,128,64,256,2,4),(16,32,8))>)
+  gpu.func @keeps_whole_lines(%out: memref<?xi32> {tf.align = 256}) kernel {
+    %stage = tf.alloc_shared : !tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>
+    %to = tf.global %out : memref<?xi32> -> !tf.tile<16x32xi32, global, #tf.layout<(16,32):(2048,1)>, align = 256>
+    func.call @fill(%stage) : (!tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>) -> ()
+    tf.copy %stage to %to split(#tf.shard<((2,2,2,2,2,2),(2,2,2)):((1,128,64,256,2,4),(16,32,8))>)
+        : !tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>,
+          !tf.tile<16x32xi32, global, #tf.layout<(16,32):(2048,1)>, align = 256>
+    gpu.return
+  }
+  func.func private @fill(!tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>)
+
   // Only an exchange between warps would help, and there is no room for it.
   // CHECK-LABEL: @stays_within_shared_memory
   // CHECK: tf.alloc_shared

@@ -19,8 +19,15 @@ double busyCostOf(const Figures &figures);
 /// load fetches for nothing, the next one often finds there.
 double cachedCostOf(const Figures &figures);
 
-/// What a request costs beyond its share of costOf, for touching many lines.
-int64_t scatterCostOf(const Target &target, const SampleRequest &request);
+/// The distinct lines of a request to global memory.
+int64_t countLines(const Target &target, const LaneAccess &access);
+
+/// What a store costs beyond its share of costOf, for touching many lines.
+int64_t scatterCostOf(int64_t lines, int64_t sectors);
+
+/// The most that one more line of a store was seen to cost, even where its
+/// sectors should have hidden it.
+inline constexpr double kWorstStoredLineWeight = 4;
 
 /// Of one barrier in a block of `threads`, on the same scale.
 int64_t barrierCost(int64_t threads);
