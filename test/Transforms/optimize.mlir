@@ -9,6 +9,8 @@
 #rows = #tf.shard<(32,32):(1,32)>
 !rows = !tf.tile<32x32xf32, register, #rows>
 !fragment = !tf.tile<16x16xf16, register, #tf.shard<((4,8),(2,2,2)):((32,1),(16,8,128))>>
+!lines = !tf.tile<16x32xi32, global, #tf.layout<(16,32):(2048,1)>, align = 128>
+!cores = !tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>
 !spaced = !tf.tile<16x16xf16, shared, #tf.layout<(16,16):(65,1)>, align = 1024>
 
 gpu.module @kernels {
@@ -139,16 +141,18 @@ gpu.module @kernels {
   // The split that has no conflict would store to twice the lines.
   // CHECK-LABEL: @keeps_whole_lines
   // CHECK: tf.copy {{.*}} split(#tf.shard<((2,2,2,2,2,2),(2,2,2)):((1,128,64,256,2,4),(16,32,8))>)
-  gpu.func @keeps_whole_lines(%out: memref<?xi32> {tf.align = 256}) kernel {
-    %stage = tf.alloc_shared : !tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>
-    %to = tf.global %out : memref<?xi32> -> !tf.tile<16x32xi32, global, #tf.layout<(16,32):(2048,1)>, align = 256>
-    func.call @fill(%stage) : (!tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>) -> ()
-    tf.copy %stage to %to split(#tf.shard<((2,2,2,2,2,2),(2,2,2)):((1,128,64,256,2,4),(16,32,8))>)
-        : !tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>,
-          !tf.tile<16x32xi32, global, #tf.layout<(16,32):(2048,1)>, align = 256>
+  gpu.func @keeps_whole_lines(%in: memref<?xi32> {tf.align = 256}, %out: memref<?xi32> {tf.align = 256}) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %from = tf.global %in : memref<?xi32> -> !lines
+    %to = tf.global %out : memref<?xi32> -> !lines
+    %stage = tf.alloc_shared : !cores
+    tf.async_copy %from to %stage : !lines, !cores
+    tf.async_commit
+    tf.async_wait pending 0
+    gpu.barrier
+    tf.copy %stage to %to split(#tf.shard<((2,2,2,2,2,2),(2,2,2)):((1,128,64,256,2,4),(16,32,8))>) : !cores, !lines
     gpu.return
   }
-  func.func private @fill(!tf.tile<16x32xi32, shared, #tf.layout<(16,(4,8)):(4,(1,64))>, align = 1024>)
 
   // Only an exchange between warps would help, and there is no room for it.
   // CHECK-LABEL: @stays_within_shared_memory
