@@ -37,8 +37,9 @@ namespace {
 
 class KernelWriter {
 public:
-  explicit KernelWriter(const Copy &copy)
-      : copy(copy), transfer(copy.ragged ? *copy.ragged : copy.transfer),
+  KernelWriter(const Copy &copy, const Target &target)
+      : copy(copy), target(target),
+        transfer(copy.ragged ? *copy.ragged : copy.transfer),
         blocks(transfer.shard() ? transfer.shard()->blocks() : 1) {
     for (Role role : kRoles)
       transfer.operand(role) = withoutNegativeOffsets(transfer.operand(role));
@@ -46,7 +47,7 @@ public:
       validExtents.push_back(toString(extent));
   }
 
-  Expected<std::string> write(const Target &target, const Tuning &tuning) {
+  Expected<std::string> write(const Tuning &tuning) {
     declare("src", transfer.source, copy.sourceType);
     declare("dst", transfer.destination, copy.destinationType);
     if (!transfer.source.inMemory() && !transfer.destination.inMemory())
@@ -58,7 +59,7 @@ public:
     else if (!copy.ragged && !copy.isPlanned)
       copyBetweenMemories();
     else if (Error error =
-                 copy.ragged ? copyByWindows() : copyAsPlanned(target, tuning))
+                 copy.ragged ? copyByWindows() : copyAsPlanned(tuning))
       return error;
     return formatv(R"({0}
 gpu.module @kernels [#nvvm.target<chip = "{1}">] {{
@@ -85,8 +86,13 @@ private:
 
   void declareGlobal(StringRef name, const Operand &operand, StringRef type) {
     const ComposedLayout &layout = operand.layout;
-    std::string size =
-        layout.isStatic() ? itostr(layout.offsetRange().second + 1) : "?";
+    // A shifted load reads whole aligned blocks.
+    int64_t spare = transfer.via == Via::Shifted
+                        ? target.widestSharedBytes * 8 / operand.elementBits
+                        : 0;
+    std::string size = layout.isStatic()
+                           ? itostr(layout.offsetRange().second + 1 + spare)
+                           : "?";
     std::string buffer = formatv("memref<{0}x{1}>", size, type);
     addArgument(
         formatv(R"(%{0}_buffer: {1} {{tf.align = {2}, tf.name = "{0}"})", name,
@@ -192,7 +198,7 @@ private:
          sink);
   }
 
-  Error copyAsPlanned(const Target &target, const Tuning &tuning) {
+  Error copyAsPlanned(const Tuning &tuning) {
     Expected<PlannedCopy> plan = planCopy(transfer, target, tuning);
     if (!plan)
       return plan.takeError();
@@ -272,6 +278,7 @@ private:
   }
 
   const Copy &copy;
+  const Target &target;
   Transfer transfer;
   int64_t blocks;
   SmallVector<std::string> validExtents;
@@ -294,7 +301,7 @@ Expected<std::string> emitKernel(const Copy &copy, const Target &target,
                        "no run-time entry",
                        toString(operand.layout));
   }
-  return KernelWriter(copy).write(target, tuning);
+  return KernelWriter(copy, target).write(tuning);
 }
 
 } // namespace tf

@@ -87,7 +87,7 @@ static Error verifySharedFits(const Transfer &transfer, const Target &target) {
 /// What keeps a copy from the width that its pins ask for, as the end of the
 /// error that refuses them; or nothing.
 static std::string explainRefusedPins(Transfer transfer, const Target &target) {
-  if (transfer.via == Via::Matrix || transfer.via == Via::Tma)
+  if (is_contained({Via::Matrix, Via::Tma, Via::Shifted}, transfer.via))
     return "";
   transfer.via = Via::LoadStore;
   transfer.widthBytes = 0;

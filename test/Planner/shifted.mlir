@@ -3,6 +3,8 @@
 // RUN: tf-opt %t/transpose.mlir -o /dev/null --analyze-transfer-efficiency=report=json \
 // RUN:   | FileCheck %s --check-prefix=REPORT
 // RUN: not tf-run %t/beyond.mlir --device=cpu 2>&1 | FileCheck %s --check-prefix=BEYOND
+// RUN: tf-explain --dtype=u8 --src='global 1 o 512:1' --dst='register (32,16):(16,1)' --via=shifted \
+// RUN:   --emit=mlir | tf-run --device=cpu --verify
 // RUN: tf-opt %t/invalid.mlir --split-input-file --verify-diagnostics --analyze-transfer-efficiency
 
 // Two warps load 4 vectors a lane, each as two requests.
