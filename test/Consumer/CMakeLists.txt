@@ -11,6 +11,6 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_executable(consumer Main.cpp)
-target_link_libraries(consumer PRIVATE TileFerry::TFTransforms MLIR LLVM)
+target_link_libraries(consumer PRIVATE TileFerry::TFTransforms)
 set_target_properties(consumer PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
