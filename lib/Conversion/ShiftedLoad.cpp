@@ -19,8 +19,10 @@ Words tf::emitShiftedLoad(Emitter &emitter, Instruction load, int stepBytes) {
   constexpr int kWordBytes = kWordBits / 8;
   Type pointerType = load.pointer.getType();
   Integer address = emitAddress(emitter, load.pointer);
-  // Neither LLVM nor ptxas may narrow a load to the words that can be needed.
+  // The plan counts whole loads. ptxas halves a global one, even a relaxed one,
+  // if only half can be needed, so the shift allows for finer steps.
   load.isWhole = true;
+  stepBytes = std::min(stepBytes, load.widthBytes / 4);
   Words words;
   for (Integer block : blocksAround(address, load.widthBytes)) {
     load.pointer =

@@ -5,6 +5,8 @@
 // RUN: not tf-run %t/beyond.mlir --device=cpu 2>&1 | FileCheck %s --check-prefix=BEYOND
 // RUN: tf-explain --dtype=u8 --src='global 1 o 512:1' --dst='register (32,16):(16,1)' --via=shifted \
 // RUN:   --emit=mlir | tf-run --device=cpu --verify
+// RUN: tf-explain --dtype=f64 --src='global 1 o 64:1' --dst='register (32,2):(2,1)' --via=shifted \
+// RUN:   --emit=ptx | FileCheck %s --check-prefix=WHOLE
 // RUN: tf-opt %t/invalid.mlir --split-input-file --verify-diagnostics --analyze-transfer-efficiency
 
 // Two warps load 4 vectors a lane, each as two requests.
@@ -15,6 +17,11 @@
 // REPORT: "global_load"
 // REPORT: "requests": 16
 // REPORT: each span is shifted out of two shared loads
+
+// With the second load's third word unused, ptxas would halve that load.
+// WHOLE: ld.global.v4.b32
+// WHOLE: ld.global.v4.b32 {%r{{[0-9]+}}, %r{{[0-9]+}}, [[THIRD:%r[0-9]+]],
+// WHOLE: selp.b32 {{.*}}[[THIRD]],
 
 // BEYOND: error: out-of-bounds read of 16 B at byte 512
 
