@@ -56,6 +56,7 @@ Target makeTarget(const Row &row, StringRef suffix) {
                      : sm == 89 ? 81
                                 : 80,
                      kAssembler},
+      .widestGlobalPtxVersion = {sm >= 100 ? 88 : 80, kAssembler},
       .hasAsyncCopy = {sm >= 80, kAssembler, counted},
       .narrowestAsyncBytes = {4, kIsa, counted},
       .widestAsyncBytes = {16, kIsa, counted},

@@ -34,7 +34,7 @@ enum class Traffic : uint8_t {
   GlobalStore,
   SharedLoad,
   SharedStore,
-  /// The destination of cp.async, which no counter shows.
+  /// The destination of cp.async.
   AsyncSharedStore
 };
 inline constexpr std::array kAllTraffic = {
@@ -61,6 +61,11 @@ struct SideFigures {
     return {total.*count, total.requests};
   }
   Ratio utilization(const Target &target) const;
+  /// Ideal sectors over fetched ones. Unlike utilization, it is 1 for a request
+  /// that could not be better, such as one scalar that a whole warp reads.
+  Ratio sectorEfficiency() const {
+    return {total.idealSectors, total.fetchedSectors};
+  }
   /// Wavefronts over their ideal: 1 with no bank conflict.
   Ratio conflictFactor() const {
     return {total.wavefronts, total.idealWavefronts};

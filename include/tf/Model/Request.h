@@ -39,6 +39,8 @@ struct Counts {
   int64_t wavefronts = 0;
   /// The wavefronts that the same lanes would take with no bank conflict.
   int64_t idealWavefronts = 0;
+  /// The fewest sectors that could hold each request's distinct bytes.
+  int64_t idealSectors = 0;
 
   /// Both saturate at the largest int64_t.
   Counts &operator+=(const Counts &other);
@@ -58,7 +60,6 @@ Counts countBypassingCopy(const Target &target, const LaneAccess &source,
 
 enum class SharedOperation : uint8_t {
   Load,
-  /// st.shared, or the destination of cp.async.
   Store,
   /// ldmatrix or stmatrix. The active lanes are those that supply a row.
   Matrix

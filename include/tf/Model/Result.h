@@ -97,6 +97,8 @@ struct Repair {
 
 struct TransferResult {
   SourceLocation location;
+  /// The calls that lead to `location`, the innermost first.
+  std::vector<SourceLocation> callStack;
   /// These four identify the transfer in a baseline. Any may be empty.
   std::string kernel, name, sourceBuffer, destinationBuffer;
   /// "128x64 bf16, global to shared".

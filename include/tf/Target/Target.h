@@ -49,8 +49,10 @@ struct Target {
   Fact<int> sharedBytesWithoutOptIn;
   Fact<int> sharedBytesPerBlock;
   Fact<int> sharedBytesPerMultiprocessor;
-  /// The PTX ISA version that we emit, times ten.
+  /// The oldest PTX ISA version that we emit, times ten.
   Fact<int> ptxVersion;
+  /// The version that a global access of `widestGlobalBytes` needs.
+  Fact<int> widestGlobalPtxVersion;
 
   Fact<bool> hasAsyncCopy;
   Fact<int> narrowestAsyncBytes;
