@@ -3,9 +3,13 @@
 #include "tf/Support/OutputFile.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Support/FileGuard.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 namespace fs = llvm::sys::fs;
 
@@ -36,22 +40,33 @@ std::error_code replace(llvm::StringRef path, Writer write) {
   llvm::SmallString<128> linkTarget;
   if (!fs::real_path(path, linkTarget))
     path = linkTarget;
-  llvm::Expected<fs::TempFile> draft = fs::TempFile::create(path + ".%%%%%%");
-  if (!draft)
-    return llvm::errorToErrorCode(draft.takeError());
-  llvm::raw_fd_ostream os(draft->FD, /*shouldClose=*/false);
-  std::error_code error = writeStream(os, write);
+  // LLVM's own temporary files would take each % in the folder's name for a
+  // random digit.
+  llvm::SmallString<128> draft = llvm::sys::path::parent_path(path), name;
+  fs::createUniquePath(".tf-%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
+  llvm::sys::path::append(draft, name);
+  int descriptor = -1;
+  std::error_code error =
+      fs::openFileForWrite(draft, descriptor, fs::CD_CreateNew);
+  if (error)
+    return error;
+  llvm::sys::RemoveFileOnSignal(draft);
+  llvm::FileRemover remover(draft);
+  llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/true);
+  error = writeStream(os, write);
   if (llvm::ErrorOr<fs::perms> mode = fs::getPermissions(path); mode && !error)
-    error = fs::setPermissions(draft->FD, *mode);
+    error = fs::setPermissions(descriptor, *mode);
   if (!error)
-    return llvm::errorToErrorCode(draft->keep(path));
-  llvm::consumeError(draft->discard());
+    error = fs::rename(draft, path);
+  llvm::sys::DontRemoveFileOnSignal(draft);
   return error;
 }
 
 } // namespace
 
 llvm::Error tf::writeOutputFile(llvm::StringRef path, Writer write) {
+  if (llvm::Error error = verifyIsNoInput(path))
+    return error;
   std::error_code error;
   if (path == "-" || path == "/dev/stdout")
     error = writeStream(llvm::outs(), write);

@@ -3,12 +3,9 @@
 #ifndef TF_TEST_REPORT_RESULTS_H
 #define TF_TEST_REPORT_RESULTS_H
 
+#include "Support/Scratch.h"
+
 #include "tf/Model/Result.h"
-
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
-
-#include "gmock/gmock.h"
 
 namespace tf::test {
 
@@ -108,32 +105,6 @@ std::string render(Print print, const Result &result, Options... options) {
   print(os, result, options...);
   return text;
 }
-
-/// A folder that is removed with its files.
-class Scratch {
-public:
-  Scratch() {
-    EXPECT_FALSE(llvm::sys::fs::createUniqueDirectory("tf-report", folder));
-  }
-  ~Scratch() { EXPECT_FALSE(llvm::sys::fs::remove_directories(folder)); }
-
-  std::string path(llvm::StringRef name) const {
-    return (folder + "/" + name).str();
-  }
-  std::string write(llvm::StringRef name, llvm::StringRef text) const {
-    std::error_code error;
-    llvm::raw_fd_ostream(path(name), error) << text;
-    EXPECT_FALSE(error);
-    return path(name);
-  }
-  std::string read(llvm::StringRef name) const {
-    auto buffer = llvm::MemoryBuffer::getFile(path(name));
-    return buffer ? (*buffer)->getBuffer().str() : "(missing)";
-  }
-
-private:
-  llvm::SmallString<64> folder;
-};
 
 } // namespace tf::test
 

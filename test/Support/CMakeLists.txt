@@ -1,0 +1,1 @@
+tf_add_unit_test(SupportTests USES TFSupport)
