@@ -2,6 +2,7 @@
 
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Ops.h"
+#include "tf/Dialect/RequestedCopy.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -58,6 +59,22 @@ void TileFerryDialect::initialize() {
   addInterfaces<Inliner>();
 }
 
+static LogicalResult verifyRequestMark(Operation *op, NamedAttribute mark) {
+  auto tile = op->getNumResults() == 1
+                  ? dyn_cast<TileType>(op->getResult(0).getType())
+                  : nullptr;
+  if (!tile || tile.getSpace() != TileSpace::Global)
+    return op->emitOpError("has ")
+           << mark.getName() << ", but defines no global tile";
+  bool takesExtents = mark.getName() == kRequestedDestinationAttrName;
+  if (isa<UnitAttr>(mark.getValue()) ||
+      (takesExtents && isa<DenseI64ArrayAttr>(mark.getValue())))
+    return success();
+  return op->emitOpError("needs no value")
+         << (takesExtents ? ", or an array of i64 extents," : "") << " as "
+         << mark.getName();
+}
+
 LogicalResult TileFerryDialect::verifyOperationAttribute(Operation *op,
                                                          NamedAttribute named) {
   if (named.getName() == kGridAttrName || named.getName() == kBlockAttrName) {
@@ -89,6 +106,9 @@ LogicalResult TileFerryDialect::verifyOperationAttribute(Operation *op,
              << " only as 64, 128 or 256, on a copy from global memory";
     return success();
   }
+  if (named.getName() == kRequestedSourceAttrName ||
+      named.getName() == kRequestedDestinationAttrName)
+    return verifyRequestMark(op, named);
   if (named.getName() != kEfficiencyAttrName)
     return op->emitOpError("has the unknown attribute ") << named.getName();
   if (!isa<EfficiencyAttr>(named.getValue()))

@@ -102,8 +102,21 @@ private:
       entries.push_back(formatv("%{0}_entry{1}", name, entry));
       addArgument(entries.back() + ": index");
     }
-    line("%{0} = tf.global %{0}_buffer{1} : {2} -> !{0}", name,
-         entries.empty() ? "" : " (" + join(entries, ", ") + ")", buffer);
+    line("%{0} = tf.global %{0}_buffer{1}{3} : {2} -> !{0}", name,
+         entries.empty() ? "" : " (" + join(entries, ", ") + ")", buffer,
+         requestMark(/*isSource=*/&operand == &transfer.source));
+  }
+
+  /// Where the kernel cuts its copy into tiles, tf-run holds it to the whole.
+  std::string requestMark(bool isSource) const {
+    if (!copy.isPlanned && !copy.ragged)
+      return "";
+    if (isSource)
+      return " {tf.requested_source}";
+    if (validExtents.empty())
+      return " {tf.requested_destination}";
+    return " {tf.requested_destination = array<i64: " +
+           join(validExtents, ", ") + ">}";
   }
 
   void addAlias(StringRef name, const Operand &operand, const Shape &shape,

@@ -5,8 +5,10 @@
 #include "Scalars.h"
 
 #include "tf/Analysis/Surroundings.h"
+#include "tf/Dialect/Kernel.h"
 #include "tf/Support/Error.h"
 
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <unistd.h>
@@ -183,6 +185,32 @@ LogicalResult diagnoseArgument(BlockArgument value, llvm::Error error) {
          << argumentName(value) << "': " << llvm::toString(std::move(error));
 }
 
+/// Buffers may differ in size.
+LogicalResult checkSameArguments(gpu::GPUFuncOp kernel, gpu::GPUFuncOp other) {
+  if (kernel.getNumArguments() != other.getNumArguments())
+    return emitError(other.getLoc(), "the other form has ")
+           << other.getNumArguments() << " arguments, but the kernel has "
+           << kernel.getNumArguments();
+  for (auto [ours, theirs] :
+       llvm::zip_equal(kernel.getArguments(), other.getArguments())) {
+    if (isa<MemRefType>(ours.getType()) != isa<MemRefType>(theirs.getType()) ||
+        getElementTypeOrSelf(ours) != getElementTypeOrSelf(theirs))
+      return diagnoseArgument(
+          theirs,
+          makeError("it is {0} in the other form, but {1} in the kernel",
+                    theirs.getType(), ours.getType()));
+    auto isNamed = [](Value value) {
+      return bool(argumentAttribute(value, TileFerryDialect::kNameAttrName));
+    };
+    if (isNamed(ours) && isNamed(theirs) &&
+        argumentName(ours) != argumentName(theirs))
+      return diagnoseArgument(
+          theirs,
+          makeError("the kernel has '{0}' in its place", argumentName(ours)));
+  }
+  return success();
+}
+
 } // namespace
 
 std::string tf::argumentName(BlockArgument argument) {
@@ -221,4 +249,35 @@ FailureOr<HostArguments> tf::bindArguments(gpu::GPUFuncOp kernel,
       return failure();
   }
   return arguments;
+}
+
+FailureOr<HostArguments> tf::bindArgumentsOfBoth(gpu::GPUFuncOp kernel,
+                                                 gpu::GPUFuncOp other,
+                                                 const ArgumentOptions &options,
+                                                 Data data) {
+  if (failed(checkSameArguments(kernel, other)))
+    return failure();
+  ArgumentOptions renamed{.seed = options.seed};
+  for (auto [ours, theirs] :
+       llvm::zip_equal(kernel.getArguments(), other.getArguments()))
+    for (auto given : {&ArgumentOptions::values, &ArgumentOptions::files})
+      if (auto found = (options.*given).find(argumentName(ours));
+          found != (options.*given).end())
+        (renamed.*given)[argumentName(theirs)] = found->second;
+
+  FailureOr<HostArguments> ours = bindArguments(kernel, options, data);
+  if (failed(ours))
+    return failure();
+  FailureOr<HostArguments> theirs = bindArguments(other, renamed, data);
+  if (failed(theirs))
+    return failure();
+  // The shorter of two random buffers is the start of the longer.
+  for (auto [our, their] : llvm::zip_equal(*ours, *theirs)) {
+    if (their.bytes.size() > our.bytes.size())
+      our.bytes = std::move(their.bytes);
+    our.parameter.bytes = std::max(our.parameter.bytes, their.parameter.bytes);
+    our.parameter.divisor =
+        std::max(our.parameter.divisor, their.parameter.divisor);
+  }
+  return ours;
 }

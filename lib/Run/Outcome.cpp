@@ -22,13 +22,27 @@ std::pair<StringRef, int64_t> costOf(Traffic traffic, const Counts &counts) {
 }
 
 std::string describe(const Verification &verification) {
-  if (!verification.againstLayouts)
-    return "every buffer equals that of the plainest lowering";
-  if (!verification.writtenElements)
-    return "the kernel writes no global memory, and no buffer changed";
-  return formatv("{0} elements written as the layouts say, and no other byte "
-                 "changed",
-                 verification.writtenElements);
+  std::string text = "every buffer equals that of the plainest lowering";
+  if (verification.againstLayouts)
+    text = formatv("{0} elements written as {1}, and no other byte changed",
+                   verification.writtenElements,
+                   verification.againstRequestedCopy
+                       ? "the copy that was asked for says"
+                       : "the layouts say");
+  if (verification.againstOtherForm)
+    text += "; every buffer equals that of the other form";
+  if (verification.withinRounding)
+    text += "; sums of atomics agree only to within rounding";
+  return text;
+}
+
+void addVerification(json::Object &object, const Verification &verification) {
+  object["verified_against"] =
+      verification.againstRequestedCopy ? "requested_copy"
+      : verification.againstLayouts     ? "layouts"
+                                        : "plainest_lowering";
+  object["equals_other_form"] = verification.againstOtherForm;
+  object["within_rounding"] = verification.withinRounding;
 }
 
 json::Value reportOf(const Result &result) {
@@ -61,6 +75,9 @@ void tf::printOutcome(llvm::raw_ostream &os, const RunOutcome &outcome,
                 llvm::iterator_range(launch.block), launch.sharedBytes);
   if (outcome.verified)
     os << "  verified: " << describe(*outcome.verified) << '\n';
+  else if (options.verify && !outcome.fault)
+    os << "  no result to compare: the kernel ran with no fault, and changed "
+          "no buffer\n";
   if (const auto &timing = outcome.timing)
     os << formatv("  time: {0:f2} us (median of {1} replays of {2} launches; "
                   "{3:f2} to {4:f2})\n",
@@ -86,9 +103,8 @@ json::Object tf::toJson(const RunOutcome &outcome, const RunOptions &options) {
                       {"block", json::Array(launch.block)},
                       {"shared_bytes", launch.sharedBytes},
                       {"report", reportOf(outcome.kernel.report)}};
-  if (const auto &verified = outcome.verified)
-    object["verified_against"] =
-        verified->againstLayouts ? "layouts" : "plainest_lowering";
+  if (outcome.verified)
+    addVerification(object, *outcome.verified);
   if (const auto &timing = outcome.timing)
     object["time_us"] = json::Object{{"median", timing->medianMicroseconds},
                                      {"fastest", timing->fastestMicroseconds},

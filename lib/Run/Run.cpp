@@ -2,78 +2,58 @@
 
 #include "tf/Run/Run.h"
 
+#include "Compare.h"
 #include "Launch.h"
+#include "RequestedCopy.h"
 
-#include "tf/Dialect/Interfaces.h"
 #include "tf/Run/Evaluate.h"
+
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace tf;
 
 namespace {
 
-bool converts(gpu::GPUFuncOp kernel) {
-  return kernel
-      .walk([](TransferOpInterface op) {
-        CopyDescription copy = op.describeTransfer();
-        return WalkResult(
-            success(copy.source.elementType == copy.destination.elementType));
-      })
-      .wasInterrupted();
+/// Tells whether a launch changed a buffer, with no further copy of it.
+SmallVector<uint64_t> hashBuffers(const HostArguments &arguments) {
+  return llvm::map_to_vector(arguments, [](const HostArgument &argument) {
+    return llvm::xxh3_64bits(argument.bytes);
+  });
 }
 
-/// Says how two buffers differ; empty if they do not.
-std::string compare(const HostArgument &found, const HostArgument &expected,
-                    bool anyNaN) {
-  if (found.bytes == expected.bytes)
-    return "";
-  Type type = found.type;
-  int bits = type.getIntOrFloatBitWidth();
-  int64_t count = std::ssize(found.bytes) * 8 / bits, wrong = 0;
-  std::string first;
-  for (int64_t index = 0; index < count; ++index) {
-    uint64_t is = readElement(found.bytes.data(), bits, index);
-    uint64_t should = readElement(expected.bytes.data(), bits, index);
-    if (is == should || (anyNaN && isNaN(is, type) && isNaN(should, type)))
-      continue;
-    if (!wrong++)
-      first = llvm::formatv("element {0} is {1}, but should be {2}", index,
-                            describeElement(is, type),
-                            describeElement(should, type));
-  }
-  if (!wrong)
-    return "";
-  return llvm::formatv("'{0}' is wrong in {1} of its {2} elements: {3}",
-                       found.parameter.name, wrong, count, first);
-}
-
-/// Runs one kernel and, on request, its reference.
+/// Runs one kernel and, on request, its references.
 class Runner {
 public:
   Runner(gpu::GPUFuncOp kernel, const RunOptions &options)
-      : kernel(kernel), options(options), onlyCopies(isKernelOfCopies(kernel)) {
+      : kernel(kernel), other(options.verify ? options.against : nullptr),
+        options(options), forms{kernel} {
+    if (other)
+      forms.push_back(other);
   }
 
   FailureOr<RunOutcome> run() {
     if (failed(prepare()))
       return failure();
-    // The reference comes first: it finds bad indices before a GPU does.
-    HostArguments expected;
-    Verification verification{.againstLayouts = onlyCopies};
-    if (options.verify) {
-      expected = outcome.arguments;
-      if (failed(runReference(expected, verification)))
-        return failure();
-    }
+    // The references come first: they find bad indices before a GPU does.
+    if (options.verify && (failed(runOwnReference()) || failed(runOther())))
+      return failure();
     if (!outcome.fault &&
         failed(launchAndObserve(outcome.kernel, outcome.arguments, options)))
       return failure();
     if (!outcome.fault && options.verify)
-      check(expected, verification);
+      check();
     return std::move(outcome);
   }
 
 private:
+  /// What the buffers must hold after the launch.
+  struct Reference {
+    HostArguments arguments;
+    /// Ends the message about a buffer that differs.
+    StringRef source;
+  };
+
   LogicalResult diagnose(llvm::Error error) {
     if (!error)
       return success();
@@ -88,9 +68,12 @@ private:
     outcome.kernel = std::move(*compiled);
     if (options.onCompiled)
       options.onCompiled(outcome.kernel);
+    Data data = options.verify && llvm::all_of(forms, isKernelOfCopies)
+                    ? Data::Wild
+                    : Data::Tame;
     FailureOr<HostArguments> arguments =
-        bindArguments(kernel, options.arguments,
-                      options.verify && onlyCopies ? Data::Wild : Data::Tame);
+        other ? bindArgumentsOfBoth(kernel, other, options.arguments, data)
+              : bindArguments(kernel, options.arguments, data);
     if (failed(arguments))
       return failure();
     outcome.arguments = std::move(*arguments);
@@ -104,43 +87,80 @@ private:
     return diagnose(launch(compiled, arguments, how).moveInto(seen));
   }
 
-  LogicalResult runReference(HostArguments &arguments,
-                             Verification &verification) {
-    if (onlyCopies) {
-      FailureOr<int64_t> written =
-          evaluateCopies(kernel, outcome.kernel.signature, arguments);
-      verification.writtenElements = written.value_or(0);
-      return written;
-    }
-    FailureOr<CompiledKernel> plainest =
-        compileKernel(kernel, options.compile, Lowering::Plainest);
-    RunOptions untimed = options;
-    untimed.timing.reset();
-    if (failed(plainest) ||
-        failed(launchAndObserve(*plainest, arguments, untimed)))
+  HostArguments &addReference(StringRef source) {
+    references.push_back({outcome.arguments, source});
+    return references.back().arguments;
+  }
+
+  LogicalResult evaluateReference(gpu::GPUFuncOp copies, StringRef source) {
+    FailureOr<int64_t> written =
+        evaluateCopies(copies, outcome.kernel.signature, addReference(source));
+    verification.againstLayouts = true;
+    verification.writtenElements = written.value_or(0);
+    hasResult |= verification.writtenElements > 0;
+    return written;
+  }
+
+  LogicalResult launchReference(gpu::GPUFuncOp form, Lowering lowering,
+                                StringRef source) {
+    RunOptions how = options;
+    how.timing.reset();
+    how.compile.report = false;
+    // A kernel that leaves its launch to the planner cannot take a grid.
+    if (!form.getKnownBlockSize())
+      how.compile.grid.reset();
+    FailureOr<CompiledKernel> compiled =
+        compileKernel(form, how.compile, lowering);
+    HostArguments &arguments = addReference(source);
+    if (failed(compiled) || failed(launchAndObserve(*compiled, arguments, how)))
       return failure();
     if (outcome.fault)
-      outcome.fault->message += " (in the plainest lowering)";
+      outcome.fault->message += (" (in " + source + ")").str();
+    hasResult |= hashBuffers(arguments) != hashBuffers(outcome.arguments);
     return success();
   }
 
-  void check(const HostArguments &expected, Verification verification) {
-    // A plain copy keeps every bit of a NaN.
-    bool anyNaN = !onlyCopies || converts(kernel);
-    for (auto [found, wanted] : llvm::zip_equal(outcome.arguments, expected)) {
-      if (std::string message = compare(found, wanted, anyNaN);
+  LogicalResult runOwnReference() {
+    FailureOr<OwningOpRef<gpu::GPUFuncOp>> request = requestedCopyOf(kernel);
+    if (failed(request))
+      return failure();
+    verification.againstRequestedCopy = bool(*request);
+    if (*request)
+      return evaluateReference(**request, "the copy that was asked for");
+    if (isKernelOfCopies(kernel))
+      return evaluateReference(kernel, "the layouts");
+    return launchReference(kernel, Lowering::Plainest, "the plainest lowering");
+  }
+
+  LogicalResult runOther() {
+    if (!other || outcome.fault)
+      return success();
+    verification.againstOtherForm = true;
+    return launchReference(other, Lowering::Planned, "the other form");
+  }
+
+  void check() {
+    Comparison comparison(forms);
+    for (const auto &[expected, source] : references) {
+      if (std::string message = comparison.compare(outcome.arguments, expected);
           !message.empty()) {
-        outcome.fault = {{}, message};
+        outcome.fault = {{}, (message + ", according to " + source).str()};
         outcome.timing.reset();
         return;
       }
     }
-    outcome.verified = verification;
+    verification.withinRounding = comparison.allowedRounding();
+    if (hasResult)
+      outcome.verified = verification;
   }
 
-  gpu::GPUFuncOp kernel;
+  gpu::GPUFuncOp kernel, other;
   const RunOptions &options;
-  bool onlyCopies;
+  SmallVector<gpu::GPUFuncOp, 2> forms;
+  SmallVector<Reference, 2> references;
+  Verification verification;
+  /// Whether a reference wrote anything to hold the kernel to.
+  bool hasResult = false;
   RunOutcome outcome;
 };
 

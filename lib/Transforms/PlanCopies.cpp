@@ -4,6 +4,7 @@
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Kernel.h"
+#include "tf/Dialect/RequestedCopy.h"
 #include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"
 #include "tf/Transforms/Passes.h"
@@ -75,6 +76,17 @@ CopyOp wholeCopyOf(gpu::GPUFuncOp kernel) {
   return kernel.getBody().hasOneBlock() ? found : nullptr;
 }
 
+/// Tiles that are arguments stay unmarked; no launch can pass those.
+void markAsRequested(CopyOp copy) {
+  Operation *source = copy.getSource().getDefiningOp(),
+            *destination = copy.getDestination().getDefiningOp();
+  if (!source || !destination)
+    return;
+  auto mark = UnitAttr::get(copy.getContext());
+  source->setAttr(kRequestedSourceAttrName, mark);
+  destination->setAttr(kRequestedDestinationAttrName, mark);
+}
+
 LogicalResult replaceWithPlan(CopyOp copy, const PlannedCopy &plan) {
   ByRole<TileType> types{copy.getSource().getType(),
                          copy.getDestination().getType()};
@@ -123,6 +135,7 @@ LogicalResult planKernel(gpu::GPUFuncOp kernel, StringRef targetName) {
     return failure();
   kernel.setKnownBlockSize(ArrayRef<int32_t>{plan->threads, 1, 1});
   kernel.setKnownGridSize(ArrayRef<int32_t>{int32_t(plan->blocks()), 1, 1});
+  markAsRequested(copy);
   return replaceWithPlan(copy, *plan);
 }
 

@@ -39,6 +39,8 @@ Pairs values("arg", "NAME=N", "A scalar's value, or a buffer's elements",
 Pairs loads("fill", "NAME=FILE", "Fill a buffer with a file's bytes");
 Pairs dumps("dump", "NAME=FILE", "Save a buffer's bytes after one launch");
 Switch verify("verify", "", "Check the result on random data");
+Text against("against", "OTHER",
+             "With --verify, also compare with the same kernel in this file");
 Switch misalign("misalign", "",
                 "Give each buffer its promised alignment and no better");
 Switch once("once", "", "Launch once and do not time, as profilers need");
@@ -97,6 +99,18 @@ llvm::Error parseLaunch(RunOptions &options) {
   return llvm::Error::success();
 }
 
+llvm::Error checkAgainst(const RunFlags &flags) {
+  if (!against.getNumOccurrences())
+    return llvm::Error::success();
+  if (against.empty())
+    return makeError("--against needs a file");
+  if (!verify)
+    return makeError("--against needs --verify");
+  if (against == "-" && llvm::is_contained(flags.files, "-"))
+    return makeError("only one of FILE and --against can be standard input");
+  return llvm::Error::success();
+}
+
 } // namespace
 
 llvm::Expected<RunFlags> tf::parseRunFlags(int argc, char **argv) {
@@ -107,7 +121,7 @@ llvm::Expected<RunFlags> tf::parseRunFlags(int argc, char **argv) {
           &llvm::errs()))
     return makeError("bad command line");
 
-  RunFlags flags{.files = files, .kernel = kernel};
+  RunFlags flags{.files = files, .kernel = kernel, .against = against};
   if (flags.files.empty())
     flags.files = {"-"};
   RunOptions &options = flags.options;
@@ -124,6 +138,7 @@ llvm::Expected<RunFlags> tf::parseRunFlags(int argc, char **argv) {
       parsePairs(values, options.arguments.values),
       parsePairs(loads, options.arguments.files),
       parsePairs(dumps, flags.dumps),
+      checkAgainst(flags),
       parseLaunch(options)};
   llvm::Error all = llvm::Error::success();
   for (llvm::Error &error : errors)

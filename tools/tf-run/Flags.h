@@ -13,6 +13,8 @@ struct RunFlags {
   std::vector<std::string> files;
   /// Empty for every kernel.
   std::string kernel;
+  /// The file with the other form of each kernel, or empty.
+  std::string against;
   DeviceChoice device = DeviceChoice::Auto;
   bool json = false;
   /// From an argument's name to the file for its bytes.

@@ -4,6 +4,7 @@
 
 #include "tf/Model/Totals.h"
 #include "tf/Run/Outcome.h"
+#include "tf/Support/FileGuard.h"
 #include "tf/Support/OutputFile.h"
 #include "tf/Translate/InputModule.h"
 
@@ -31,14 +32,30 @@ void warnIfSlow(const CompiledKernel &kernel) {
                  << "; --grid runs fewer blocks\n";
 }
 
+/// All of them if `name` is empty.
+SmallVector<gpu::GPUFuncOp> kernelsOf(ModuleOp module, StringRef name) {
+  SmallVector<gpu::GPUFuncOp> kernels;
+  module.walk([&](gpu::GPUFuncOp kernel) {
+    if (kernel.isKernel() && (name.empty() || kernel.getName() == name))
+      kernels.push_back(kernel);
+  });
+  return kernels;
+}
+
 class Session {
 public:
   Session(RunFlags flags, MLIRContext &context)
       : flags(std::move(flags)), context(context) {}
 
   Exit run() {
-    if (failed(openDevice()))
+    if (failed(guardFiles()) || failed(openDevice()))
       return Exit::BadInput;
+    if (!flags.against.empty()) {
+      withModule(flags.against, /*kernel=*/"",
+                 [&](OwningOpRef<ModuleOp> read) { other = std::move(read); });
+      if (!other)
+        return exit;
+    }
     for (const std::string &file : flags.files)
       runFile(file);
     if (exit == Exit::Success)
@@ -50,6 +67,18 @@ private:
   void fail(const Twine &message) {
     llvm::errs() << "tf-run: error: " << message << '\n';
     exit = std::max(exit, Exit::BadInput);
+  }
+
+  LogicalResult guardFiles() {
+    llvm::for_each(flags.files, recordInput);
+    recordInput(flags.against);
+    recordInput(flags.options.compile.translate.libdevice);
+    for (const auto &fill : flags.options.arguments.files)
+      recordInput(fill.second);
+    for (const auto &dump : flags.dumps)
+      if (llvm::Error failure = reserveOutput(dump.second))
+        fail(llvm::toString(std::move(failure)));
+    return success(exit == Exit::Success);
   }
 
   LogicalResult openDevice() {
@@ -72,37 +101,66 @@ private:
     return success();
   }
 
-  void runFile(StringRef path) {
-    llvm::SourceMgr sources;
-    SourceMgrDiagnosticHandler printer(sources, &context);
-    // It only listens: the printer still gets each message.
-    ScopedDiagnosticHandler listener(&context, [&](Diagnostic &message) {
-      if (message.getSeverity() == DiagnosticSeverity::Error && error.empty())
-        error = message.str();
-      return failure();
-    });
-
-    OwningOpRef<ModuleOp> module = readModule(path, sources, context);
-    if (!module)
-      return finish(path, "", Exit::BadInput, {});
-    bool found = false;
-    module->walk([&](gpu::GPUFuncOp kernel) {
-      if (kernel.isKernel() &&
-          (flags.kernel.empty() || kernel.getName() == flags.kernel)) {
-        found = true;
-        runOne(path, kernel);
-      }
-    });
-    if (found)
-      return;
-    emitError(module->getLoc(), "there is no gpu.func kernel")
-        << (flags.kernel.empty() ? "" : " named ") << flags.kernel;
-    finish(path, "", Exit::BadInput, {});
+  /// Keeps the first error for the JSON record. It only listens: the printer
+  /// still gets each message.
+  LogicalResult listen(Diagnostic &message) {
+    if (message.getSeverity() == DiagnosticSeverity::Error && error.empty())
+      error = message.str();
+    return failure();
   }
 
-  void runOne(StringRef path, gpu::GPUFuncOp kernel) {
+  /// Null after an error, which includes finding no kernel to run.
+  OwningOpRef<ModuleOp> read(StringRef path, llvm::SourceMgr &sources,
+                             StringRef kernel) {
+    OwningOpRef<ModuleOp> module = readModule(path, sources, context);
+    if (module && kernelsOf(*module, kernel).empty()) {
+      emitError(module->getLoc(), "there is no gpu.func kernel")
+          << (kernel.empty() ? "" : " named ") << kernel;
+      module = nullptr;
+    }
+    if (!module)
+      finish(path, "", Exit::BadInput, {});
+    return module;
+  }
+
+  /// Calls `use` with the file, while its diagnostics can quote it.
+  void withModule(StringRef path, StringRef kernel,
+                  function_ref<void(OwningOpRef<ModuleOp>)> use) {
+    llvm::SourceMgr sources;
+    SourceMgrDiagnosticHandler printer(sources, &context);
+    ScopedDiagnosticHandler listener(
+        &context, [&](Diagnostic &message) { return listen(message); });
+    if (OwningOpRef<ModuleOp> module = read(path, sources, kernel))
+      use(std::move(module));
+  }
+
+  void runFile(StringRef path) {
+    withModule(path, flags.kernel, [&](OwningOpRef<ModuleOp> module) {
+      SmallVector<gpu::GPUFuncOp> kernels = kernelsOf(*module, flags.kernel);
+      for (gpu::GPUFuncOp kernel : kernels)
+        runOne(path, kernel, /*isAlone=*/kernels.size() == 1);
+    });
+  }
+
+  /// The kernel of the same name. Two lone kernels need not share theirs.
+  LogicalResult findOtherForm(gpu::GPUFuncOp kernel, bool isAlone) {
+    SmallVector<gpu::GPUFuncOp> found = kernelsOf(*other, kernel.getName());
+    if (found.empty() && isAlone && kernelsOf(*other, "").size() == 1)
+      found = kernelsOf(*other, "");
+    if (found.size() != 1)
+      return emitError(kernel.getLoc(), "'")
+             << flags.against << "' has "
+             << (found.empty() ? "no" : "more than one") << " kernel named "
+             << kernel.getName();
+    flags.options.against = found.front();
+    return success();
+  }
+
+  void runOne(StringRef path, gpu::GPUFuncOp kernel, bool isAlone) {
     if (lostDevice)
       return;
+    if (other && failed(findOtherForm(kernel, isAlone)))
+      return finish(path, kernel.getName(), Exit::BadInput, {});
     FailureOr<RunOutcome> outcome = runKernel(kernel, flags.options);
     if (failed(outcome))
       return finish(path, kernel.getName(), Exit::BadInput, {});
@@ -131,13 +189,18 @@ private:
       argumentNames.insert(name);
       if (!argument.parameter.isBuffer)
         continue;
-      bufferNames.insert(name);
-      if (auto path = flags.dumps.find(name); path != flags.dumps.end())
-        if (llvm::Error failure =
-                writeOutputFile(path->second, [&](raw_ostream &os) {
-                  os << llvm::toStringRef(argument.bytes);
-                }))
-          fail(llvm::toString(std::move(failure)));
+      bool isFirst = bufferNames.insert(name).second;
+      auto path = flags.dumps.find(name);
+      if (path == flags.dumps.end())
+        continue;
+      if (!isFirst)
+        fail("'" + path->second + "' already holds the '" + name +
+             "' of an earlier kernel; choose one with --kernel");
+      else if (llvm::Error failure =
+                   writeOutputFile(path->second, [&](raw_ostream &os) {
+                     os << llvm::toStringRef(argument.bytes);
+                   }))
+        fail(llvm::toString(std::move(failure)));
     }
   }
 
@@ -171,6 +234,8 @@ private:
 
   RunFlags flags;
   MLIRContext &context;
+  /// The file of --against.
+  OwningOpRef<ModuleOp> other;
   std::optional<runtime::Device> gpu;
   bool lostDevice = false;
   Exit exit = Exit::Success;
@@ -183,6 +248,7 @@ private:
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  FileGuard guard({argv, argv + argc});
   llvm::Expected<RunFlags> flags = parseRunFlags(argc, argv);
   if (!flags) {
     llvm::logAllUnhandledErrors(flags.takeError(), llvm::errs(),

@@ -41,6 +41,12 @@ mlir::FailureOr<HostArguments> bindArguments(mlir::gpu::GPUFuncOp kernel,
                                              const ArgumentOptions &options,
                                              Data data);
 
+/// Arguments that suit two forms of one kernel. They are matched by position,
+/// and have the names of `kernel`.
+mlir::FailureOr<HostArguments>
+bindArgumentsOfBoth(mlir::gpu::GPUFuncOp kernel, mlir::gpu::GPUFuncOp other,
+                    const ArgumentOptions &options, Data data);
+
 } // namespace tf
 
 #endif // TF_RUN_ARGUMENTS_H

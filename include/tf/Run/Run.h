@@ -18,6 +18,9 @@ struct RunOptions {
   /// Place each buffer at its promised alignment and no better.
   bool misalign = false;
   bool verify = false;
+  /// With `verify`: another form of the kernel, or null. It is launched on the
+  /// same data, and the two must leave the same buffers.
+  mlir::gpu::GPUFuncOp against;
   /// Bring the buffers back from the GPU even without `verify`.
   bool keepBuffers = false;
   /// For a GPU. Unset to launch the kernel once.
@@ -29,6 +32,12 @@ struct RunOptions {
 struct Verification {
   /// False where the reference was the plainest lowering.
   bool againstLayouts = false;
+  /// The layouts were those of the copy that a planned kernel was asked for.
+  bool againstRequestedCopy = false;
+  /// The buffers equal those of RunOptions::against too.
+  bool againstOtherForm = false;
+  /// Sums of atomics were equal only to within rounding.
+  bool withinRounding = false;
   /// Against the layouts: the elements that went to global memory.
   int64_t writtenElements = 0;
 };
@@ -51,7 +60,8 @@ struct RunOutcome : Observation {
   CompiledKernel kernel;
   /// After the first launch.
   HostArguments arguments;
-  /// Set if the result was checked and is right.
+  /// Set if the result was checked and is right. A kernel that changes no
+  /// buffer has no result.
   std::optional<Verification> verified;
 };
 
