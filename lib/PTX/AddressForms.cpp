@@ -2,26 +2,30 @@
 
 #include "AddressForms.h"
 
+#include <set>
+
 using namespace tf;
 using namespace tf::ptx;
 
 Dominators::Dominators(const Program &program)
     : entered(program.blocks.size()), size(program.blocks.size(), 1) {
   // Back edges change nothing, and all others lead forward.
-  constexpr uint32_t kNone = ~uint32_t{0};
-  std::vector<uint32_t> parent(size.size(), kNone);
-  for (uint32_t block = 0; block < size.size(); ++block) {
-    const Op &last = program.terminator(block);
-    for (uint32_t target : last.targets) {
-      if (last.kind != Op::Branch || target <= block)
-        continue;
-      uint32_t other = block, &common = parent[target];
-      common = std::min(common, block);
-      while (common != other)
-        other > common ? other = parent[other] : common = parent[common];
-    }
-    if (block + 1 < size.size() && parent[block + 1] == kNone)
-      parent[block + 1] = 0;
+  std::vector<llvm::SmallVector<uint32_t, 2>> predecessors(size.size());
+  for (uint32_t block = 0; block < size.size(); ++block)
+    if (const Op &last = program.terminator(block); last.kind == Op::Branch)
+      for (uint32_t target : last.targets)
+        if (target > block)
+          predecessors[target].push_back(block);
+  // A block's parent in the tree is the nearest common ancestor of its
+  // predecessors. Raising the latest of them until one is left passes each
+  // ancestor once, however many there are.
+  std::vector<uint32_t> parent(size.size(), 0);
+  for (uint32_t block = 1; block < size.size(); ++block) {
+    std::set<uint32_t> open(predecessors[block].begin(),
+                            predecessors[block].end());
+    while (open.size() > 1)
+      open.insert(parent[open.extract(std::prev(open.end())).value()]);
+    parent[block] = open.empty() ? 0 : *open.begin();
   }
   for (uint32_t block = size.size(); --block;)
     size[parent[block]] += size[block];

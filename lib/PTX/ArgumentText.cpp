@@ -6,23 +6,31 @@
 #include "tf/PTX/Explain.h"
 #include "tf/Support/Error.h"
 #include "tf/Support/InputText.h"
+#include "llvm/ADT/APFloat.h"
+#include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Endian.h"
+#include "llvm/Support/Regex.h"
 
 using namespace tf;
 using namespace tf::ptx;
 using llvm::Expected;
 using llvm::StringRef;
 
+bool ptx::isNull(StringRef number) {
+  return llvm::is_contained({"null", "nullptr", "none"}, number.lower());
+}
+
+bool ptx::isBoolean(StringRef number) {
+  return llvm::is_contained({"true", "false"}, number.lower());
+}
+
 /// Decimal or hexadecimal, with a sign and with _ between digits.
 static std::optional<__int128> parseInteger(StringRef text) {
-  std::string digits =
-      llvm::StringSwitch<StringRef>(text)
-          .CaseLower("true", "1")
-          .CasesLower({"false", "null", "nullptr", "none"}, "0")
-          .Default(text)
-          .str();
+  std::string digits = isNull(text) ? "0"
+                       : isBoolean(text)
+                           ? (text.equals_insensitive("true") ? "1" : "0")
+                           : text.str();
   llvm::erase(digits, '_');
   StringRef rest = digits;
   bool negative = rest.consume_front("-");
@@ -91,12 +99,38 @@ Expected<Type> parseElementType(StringRef given) {
   return *type;
 }
 
+/// An integer in a real number's notation, as numpy.savetxt writes it, in plain
+/// digits. Any other text stays as it is.
+std::string withoutExponent(StringRef number) {
+  llvm::APFloat real(llvm::APFloat::IEEEquad());
+  llvm::APSInt integer(/*BitWidth=*/128, /*isUnsigned=*/false);
+  bool isExact = false;
+  if (isRealNumber(number) &&
+      llvm::expectedToOptional(
+          real.convertFromString(number, llvm::APFloat::rmNearestTiesToEven)) &&
+      real.convertToInteger(integer, llvm::APFloat::rmTowardZero, &isExact) ==
+          llvm::APFloat::opOK)
+    return llvm::toString(integer, 10);
+  return number.str();
+}
+
+/// A `#` starts a comment.
 llvm::Error appendNumbers(StringRef list, Type type,
                           std::vector<uint8_t> &bytes) {
   constexpr const char *kSeparators = " \t\r\n,;[]()";
+  constexpr size_t kMaxNumberBytes = 128;
+  bool isInteger = type.kind == Type::Signed || type.kind == Type::Unsigned;
   for (auto next = llvm::getToken(list, kSeparators); !next.first.empty();
        next = llvm::getToken(next.second, kSeparators)) {
-    Expected<uint64_t> bits = encodeNumber(next.first.take_front(64), type);
+    StringRef number = next.first;
+    if (number.starts_with("#")) {
+      next.second = next.second.split('\n').second;
+      continue;
+    }
+    if (number.size() > kMaxNumberBytes)
+      return makeError("'{0}...' is not a number", number.take_front(32));
+    Expected<uint64_t> bits =
+        encodeNumber(isInteger ? withoutExponent(number) : number.str(), type);
     if (!bits)
       return bits.takeError();
     if (bytes.size() >= kMaxContentBytes)
@@ -119,8 +153,13 @@ Expected<StringRef> skipNumpyHeader(StringRef file, std::optional<Type> type) {
   StringRef header = file.take_front(end);
   StringRef stored = header.split("'descr': '").second.split('\'').first;
   if (end > file.size() || header.contains("'fortran_order': True") ||
-      stored.starts_with(">"))
+      header.contains("'>"))
     return makeError("it is not a whole little-endian array in C order");
+  if (llvm::SmallVector<StringRef, 2> found;
+      llvm::Regex("'([<|=][OSUT][0-9]*)'").match(header, &found))
+    return makeError("it holds {0} ('{1}'), not numbers",
+                     found[1][1] == 'O' ? "Python objects" : "strings",
+                     found[1]);
   if (type && (stored.substr(2) != std::to_string(type->bytes()) ||
                stored.contains('f') != type->isFloat()))
     return makeError("it holds '{0}', which is not the type given", stored);
@@ -130,19 +169,20 @@ Expected<StringRef> skipNumpyHeader(StringRef file, std::optional<Type> type) {
 /// .bin and .npy files are binary; any other holds numbers as text.
 llvm::Error readContents(StringRef path, std::optional<Type> type,
                          std::vector<uint8_t> &bytes) {
-  auto file = readInputFile(path, kMaxContentBytes >> 20);
+  bool isNumpy = path.ends_with_insensitive(".npy");
+  bool isText = !isNumpy && !path.ends_with_insensitive(".bin");
+  auto file =
+      (isText ? readInputText : readInputFile)(path, kMaxContentBytes >> 20);
   if (!file)
     return file.takeError();
   StringRef data = (*file)->getBuffer();
-  if (path.ends_with_insensitive(".npy")) {
+  if (isText && !type)
+    return makeError("numbers in text need a type, as in ptr:i32@{0}", path);
+  if (isText)
+    return appendNumbers(data, *type, bytes);
+  if (isNumpy)
     if (llvm::Error error = skipNumpyHeader(data, type).moveInto(data))
       return error;
-  } else if (!path.ends_with_insensitive(".bin")) {
-    if (!type)
-      return makeError("numbers in text need a type, as in ptr:i32@{0}", path);
-    data.consume_front("\xEF\xBB\xBF");
-    return appendNumbers(data, *type, bytes);
-  }
   bytes.assign(data.bytes_begin(), data.bytes_end());
   return llvm::Error::success();
 }
@@ -235,6 +275,7 @@ Expected<std::vector<ArgumentText>> parseList(StringRef text, int depth) {
       value.name = item.take_front(sign).trim();
       item = item.substr(sign + 1).trim();
     }
+    value.spelling = item;
     if (llvm::Error error = parseValue(item, value, depth))
       return depth ? std::move(error)
                    : makeError("argument {0}: {1}", values.size() - 1,

@@ -18,6 +18,8 @@ struct ArgumentText {
   llvm::StringRef name;
   /// All of the value, or of a number the digits.
   llvm::StringRef text;
+  /// The value as it was typed, with its type.
+  llvm::StringRef spelling;
   /// Of a number, if it was given.
   std::optional<Type> type;
   int64_t pointerOffsetBytes = 0;
@@ -29,6 +31,8 @@ struct ArgumentText {
 /// Reads any files that the text names. The result points into the text.
 llvm::Expected<std::vector<ArgumentText>> parseArguments(llvm::StringRef text);
 
+bool isNull(llvm::StringRef number);
+bool isBoolean(llvm::StringRef number);
 bool isRealNumber(llvm::StringRef number);
 
 /// A number's bits in a type. Untyped bits take an integer or a float.

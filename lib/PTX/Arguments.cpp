@@ -61,6 +61,14 @@ match(const Function &kernel, Signature signature,
   for (size_t index = 0; index < required; ++index)
     if (!matched[index])
       return makeError("{0} is missing", nameOf(signature, index));
+  // A number here is one too many, and the others are out of place.
+  for (const ArgumentText *scratch : llvm::drop_begin(matched, required))
+    if (scratch && scratch->kind == ArgumentText::Number &&
+        !isNull(scratch->text) && scratch->text != "0" &&
+        llvm::expectedToOptional(encodeNumber(scratch->text, kAnyInteger))
+                .value_or(0) < kLowestAddress)
+      return makeError("{0} is given where the kernel takes a scratch pointer",
+                       scratch->text);
   for (auto [parameter, argument] : llvm::zip(signature, matched)) {
     if (argument->kind == ArgumentText::Pointer && !parameter.isPointer)
       return makeError("{0} is not a pointer", parameter.name);
@@ -117,6 +125,10 @@ private:
   }
 
   static Type typeOf(const ArgumentText &number) {
+    if (!number.type && isNull(number.text))
+      return {Type::Unsigned, 8 * kPointerBytes};
+    if (!number.type && isBoolean(number.text))
+      return {Type::Unsigned, 8};
     return number.type.value_or(
         Type{isRealNumber(number.text) ? Type::F32 : Type::Unsigned, 32});
   }

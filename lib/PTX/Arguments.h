@@ -14,6 +14,8 @@ struct SourceParameter {
   bool isPointer = false;
   /// The kernel was compiled for multiples of this.
   int64_t divisor = 1;
+  /// Of an integer that Triton's launcher specializes on; otherwise 0.
+  int integerBits = 0;
 };
 
 /// Empty, or the first parameters. Those after it are scratch pointers.

@@ -2,8 +2,6 @@
 
 #include "Merges.h"
 
-#include <set>
-
 using namespace tf;
 using namespace tf::ptx;
 
@@ -191,6 +189,20 @@ private:
   std::map<std::tuple<uint32_t, Space, uint32_t, int64_t>, uint32_t> firstLoads;
 };
 
+/// Why two accesses to adjacent bytes are not one.
+llvm::StringRef explainUnmerged(const Access &access, const AddressForm &form,
+                                bool shareGuard) {
+  if (form.isGuarded && !shareGuard)
+    return "each has a mask of its own: make the mask's bound a known multiple "
+           "of 16, or mask only the last block";
+  if (access.isVolatile)
+    return "they are volatile";
+  if (form.alignBits <= std::countr_zero<unsigned>(access.widthBytes))
+    return "the compiler cannot prove that their address is aligned to more";
+  return "the compiler does not merge them, aligned though they are: use a "
+         "vector type";
+}
+
 void findNeighbours(Program &program, llvm::ArrayRef<AddressForm> forms) {
   using Key =
       std::tuple<uint32_t, Access::Operation, Space, uint32_t, uint64_t>;
@@ -203,13 +215,21 @@ void findNeighbours(Program &program, llvm::ArrayRef<AddressForm> forms) {
   auto unmerged = llvm::make_filter_range(program.ops, [&](const Op &op) {
     return op.kind == Op::Memory && !program.accesses[op.access].pieces;
   });
-  std::set<Key> starts;
+  std::map<Key, Reg> guardAt;
   for (const Op &op : unmerged)
-    starts.insert(keyOf(op, 0));
+    guardAt[keyOf(op, 0)] = op.guard;
   for (const Op &op : unmerged) {
     Access &access = program.accesses[op.access];
-    access.hasNeighbour = starts.contains(keyOf(op, access.widthBytes)) ||
-                          starts.contains(keyOf(op, -access.widthBytes));
+    bool hasNeighbour = false, shareGuard = true;
+    for (int shiftBytes : {access.widthBytes, -access.widthBytes})
+      if (auto next = guardAt.find(keyOf(op, shiftBytes));
+          next != guardAt.end()) {
+        hasNeighbour = true;
+        shareGuard &= next->second == op.guard;
+      }
+    if (hasNeighbour)
+      access.whyUnmerged =
+          explainUnmerged(access, forms[op.access], shareGuard);
   }
 }
 

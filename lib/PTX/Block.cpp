@@ -15,7 +15,8 @@ constexpr int64_t kBlocksWatchedInGlobal = 8;
 
 Block::Block(const LaunchState &launch)
     : launch(launch), program(launch.program), counter(launch),
-      regions(program), position{launch.grid, launch.block, launch.cluster},
+      regions(program), loops(program),
+      position{launch.grid, launch.block, launch.cluster},
       warps(llvm::divideCeil(launch.block.count(), kWarpLanes)),
       initiallyUnknown(program.registerCount, kAllLanes) {
   position.dynamicSharedBytes = launch.dynamicSharedBytes;
@@ -85,7 +86,7 @@ void Block::reset(int64_t index) {
     registers.alive = llvm::maskTrailingOnes<LaneMask>(
         std::min<int64_t>(threads - warp.threadOf(0), kWarpLanes));
     warp.paths = {{0, 0, registers.alive}};
-    warp.passedExits.clear();
+    warp.guesses = {};
   }
   shared.reset(sharedBytes);
   local.reset(localBytesPerThread * warps.size() * kWarpLanes);
@@ -139,7 +140,8 @@ void Block::schedule() {
   // resort, since the two would not meet again.
   while (!failure &&
          llvm::any_of(warps, [](Warp &warp) { return !warp.paths.empty(); }))
-    if (!advanceAll(/*overtake=*/false) && !advanceAll(/*overtake=*/true))
+    if (!advanceAll(/*overtake=*/false) && !advanceAll(/*overtake=*/true) &&
+        !failProbes())
       stall();
 }
 
@@ -276,43 +278,46 @@ void Block::endBlock(Warp &warp, const Op &op, const Path &path) {
     for (auto [side, goes] :
          llvm::enumerate(guessBranch(warp, path.block, unsure)))
       lanes[side] |= goes ? unsure : 0;
-  for (auto [target, some] : llvm::zip(op.targets, lanes))
-    if (some)
-      enqueue(warp, {target, program.blocks[target].begin, some});
+  if (warp.guesses.decide(path.block))
+    warp.guesses.limitLoops(loops, path.block, warp.registers,
+                            launch.instructionLimit, lanes);
+  for (auto [target, some] : llvm::zip(op.targets, lanes)) {
+    if (!some)
+      continue;
+    if (guessed)
+      warp.guesses.follow(loops, path.block, target, some);
+    enqueue(warp, {target, program.blocks[target].begin, some});
+  }
 }
 
-/// Which sides the lanes with an unknown condition take: never one that traps;
-/// a loop's exit every second time; otherwise both, so that every access is
-/// seen.
+/// Which sides the lanes with an unknown condition take. All that the branch
+/// decides becomes unsure, unless one side traps.
 std::array<bool, 2> Block::guessBranch(Warp &warp, uint32_t block,
                                        LaneMask lanes) {
-  const Op &op = program.terminator(block);
-  auto [first, second] = op.targets;
+  auto [first, second] = program.terminator(block).targets;
   if (program.blocks[first].doomed != program.blocks[second].doomed)
     return {program.blocks[second].doomed, program.blocks[first].doomed};
 
-  const BranchRegion &region = regions.regionOf(block);
-  if (markedBranches.insert(block).second)
-    for (uint32_t access : region.accesses) {
-      std::optional<uint32_t> &branch =
-          counter.tally.accesses[access].unknownBranch;
-      branch = std::min(op.origin, branch.value_or(op.origin));
-    }
-  for (Reg reg : region.escaping) {
-    warp.registers.poisoned[reg] |= lanes;
-    warp.registers.unknown[reg] |= lanes;
-  }
   guessed = true;
-  distrustsShared |= region.writesShared;
-  distrustsLocal |= region.writesLocal;
-
-  int latch = program.blocks[block].latch;
-  if (latch < 0 || int(std::max(first, second)) <= latch)
-    return {true, true};
-  bool leaves = warp.passedExits.erase(block);
-  if (!leaves)
-    warp.passedExits.insert(block);
-  return {leaves == (first > second), leaves != (first > second)};
+  if (const BranchRegion *region = warp.guesses.enter(regions, block, lanes)) {
+    uint32_t origin = program.terminator(region->branch).origin;
+    if (markedBranches.insert(region->branch).second)
+      for (uint32_t access : region->accesses) {
+        std::optional<uint32_t> &branch =
+            counter.tally.accesses[access].unknownBranch;
+        branch = std::min(origin, branch.value_or(origin));
+      }
+    for (Reg reg : region->escaping) {
+      warp.registers.poisoned[reg] |= lanes;
+      warp.registers.unknown[reg] |= lanes;
+    }
+    distrustsShared |= region->writesShared || region->synchronizes;
+    distrustsLocal |= region->writesLocal;
+    // Lanes that waited on one side would miss their copies on the other, and
+    // run all that follows twice.
+    runsFree |= region->synchronizes;
+  }
+  return warp.guesses.chooseSides(loops, block);
 }
 
 void Block::enqueue(Warp &warp, Path path) {

@@ -9,7 +9,7 @@
 #ifndef TF_LIB_PTX_BLOCK_H
 #define TF_LIB_PTX_BLOCK_H
 
-#include "BranchRegions.h"
+#include "Guesses.h"
 #include "Hazards.h"
 #include "Tally.h"
 
@@ -38,8 +38,7 @@ private:
     Registers registers;
     /// By pc.
     llvm::SmallVector<Path, 4> paths;
-    /// The unknown loop exits that it passed by last time, and will take next.
-    llvm::SmallDenseSet<uint32_t> passedExits;
+    Guesses guesses;
 
     int threadOf(int lane) const { return index * kWarpLanes + lane; }
     uint64_t read(const Op &op, size_t source, int lane) const {
@@ -65,6 +64,8 @@ private:
     int64_t expected, pending, pendingBytes = 0;
     uint32_t phase = 0;
     History arriving, completed;
+    /// Asynchronous work decides when its phases end.
+    bool awaitsCopies = false;
   };
   /// Shared bytes that one thread's asynchronous copy has in flight.
   struct Copy {
@@ -148,11 +149,16 @@ private:
   void updateMbarrier(Warp &warp, const Op &op, int lane);
   void completeIfDue(Mbarrier &mbarrier);
   bool testMbarrier(Warp &warp, const Op &op, LaneMask lanes);
+  bool hasCompleted(Warp &warp, const Op &op, int lane,
+                    const Mbarrier &mbarrier) const;
+  void answerProbe(Warp &warp, const Op &op, LaneMask lanes, bool isRaced);
+  bool failProbes();
 
   const LaunchState &launch;
   const Program &program;
   Counter counter;
   BranchRegions regions;
+  LoopNest loops;
   Hazards hazards;
 
   ThreadPlace position;

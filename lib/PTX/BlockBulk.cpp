@@ -73,9 +73,13 @@ void Block::copyBulk(Warp &warp, const Op &op, int lane) {
     bool sized =
         !access.isTensor && !(warp.unknown(op, kFirstExtra) & laneBit(lane));
     int64_t bytes = sized ? warp.read32(op, kFirstExtra, lane) : 0;
+    uint32_t start = warp.read32(op, 0, lane);
+    // No box may overwrite an mbarrier that is in use.
+    auto next = mbarriers.upper_bound(start);
+    int64_t room = next == mbarriers.end() ? sharedBytes : next->first - start;
     if (loads && access.movesData)
-      forgetShared(warp.read32(op, 0, lane), sized ? bytes : sharedBytes);
-    return counter.countUncosted(op.access, bytes);
+      forgetShared(start, sized ? bytes : room);
+    return counter.countUncosted(op.access, Space::Shared, start, bytes);
   }
 
   Mbarrier *mbarrier = loads ? findMbarrier(warp, op, 2, lane) : nullptr;
@@ -86,7 +90,8 @@ void Block::copyBulk(Warp &warp, const Op &op, int lane) {
             : Stamp{Stamp::kInFlight, uint64_t(warp.threadOf(lane)), op.origin};
   int64_t bytes = access.isTensor ? copyTensor(warp, op, lane, stamp)
                                   : copyLinear(warp, op, lane, stamp);
-  counter.countUncosted(op.access, bytes);
+  counter.countUncosted(op.access, Space::Shared, warp.read32(op, 0, lane),
+                        bytes);
   if (loads) {
     mbarrier->pendingBytes -= bytes;
     completeIfDue(*mbarrier);

@@ -88,6 +88,8 @@ void Block::updateMbarrier(Warp &warp, const Op &op, int lane) {
   int64_t arrivals = warp.read32(op, 1, lane);
   if (op.sync == SyncOperation::MbarrierArrive)
     mbarrier->pendingBytes += int32_t(warp.read32(op, 2, lane));
+  mbarrier->awaitsCopies |= mbarrier->pendingBytes != 0 ||
+                            op.sync == SyncOperation::MbarrierAfterCopies;
   if (launch.checked) {
     if (arrivals > mbarrier->pending ||
         std::abs(mbarrier->pendingBytes) > kLargestCount)
@@ -110,20 +112,70 @@ void Block::updateMbarrier(Warp &warp, const Op &op, int lane) {
   completeIfDue(*mbarrier);
 }
 
-/// A wait returns only once it succeeds, as if it had no time limit.
+bool Block::hasCompleted(Warp &warp, const Op &op, int lane,
+                         const Mbarrier &mbarrier) const {
+  uint32_t awaited = warp.read32(op, 1, lane);
+  return op.mode.option ? (mbarrier.phase ^ awaited) & 1
+                        : mbarrier.phase != awaited;
+}
+
+/// A wait returns only once it succeeds, as if it had no time limit. So does a
+/// probe, unless no warp can move until it fails.
 bool Block::testMbarrier(Warp &warp, const Op &op, LaneMask lanes) {
   const Mbarrier *acquired = nullptr;
   for (int lane : EachLane{runsFree ? 0 : lanes}) {
     const Mbarrier *mbarrier = findMbarrier(warp, op, 0, lane);
     if (!mbarrier)
       continue;
-    uint32_t awaited = warp.read32(op, 1, lane);
-    if (op.mode.option ? !((mbarrier->phase ^ awaited) & 1)
-                       : mbarrier->phase == awaited)
+    if (!hasCompleted(warp, op, lane, *mbarrier))
       return false;
     if (launch.checked && std::exchange(acquired, mbarrier) != mbarrier)
       hazards.acquire(warp.index, mbarrier->completed);
   }
-  warp.registers.fill(op.results[0], 1, lanes, 0);
+  if (op.sync == SyncOperation::MbarrierProbe)
+    answerProbe(warp, op, lanes, /*isRaced=*/false);
+  else
+    warp.registers.fill(op.results[0], 1, lanes, 0);
   return true;
+}
+
+/// The answer is unknown where timing decides it: a phase that another warp or
+/// a copy ended might have ended later. With `isRaced`, one that is open might
+/// have ended sooner.
+void Block::answerProbe(Warp &warp, const Op &op, LaneMask lanes,
+                        bool isRaced) {
+  for (int lane : EachLane{lanes}) {
+    const Mbarrier *mbarrier = findMbarrier(warp, op, 0, lane);
+    bool succeeds =
+        !mbarrier || runsFree || hasCompleted(warp, op, lane, *mbarrier);
+    bool isUnknown =
+        !mbarrier || runsFree || distrustsShared ||
+        launch.cluster.count() > 1 ||
+        (succeeds ? warps.size() > 1 || mbarrier->awaitsCopies : isRaced);
+    warp.registers.values[op.results[0]][lane] = succeeds;
+    warp.registers.setUnknown(op.results[0], laneBit(lane),
+                              isUnknown ? kAllLanes : 0);
+  }
+}
+
+/// Lets the lanes that wait at a probe go on, and says whether there were any.
+bool Block::failProbes() {
+  llvm::SmallVector<std::pair<Warp *, Path *>> probing;
+  for (Warp &warp : warps)
+    for (Path &path : warp.paths)
+      if (path.state == Path::AtMbarrier &&
+          program.ops[path.pc].sync == SyncOperation::MbarrierProbe)
+        probing.emplace_back(&warp, &path);
+  // One of them could go on to arrive before another has looked.
+  bool isRaced =
+      probing.size() > 1 && llvm::any_of(program.ops, [](const Op &op) {
+        return op.sync == SyncOperation::MbarrierArrive ||
+               op.sync == SyncOperation::MbarrierAfterCopies;
+      });
+  for (auto [warp, path] : probing) {
+    const Op &op = program.ops[path->pc++];
+    answerProbe(*warp, op, guardedLanes(*warp, op, path->lanes), isRaced);
+    path->state = Path::Ready;
+  }
+  return !probing.empty();
 }

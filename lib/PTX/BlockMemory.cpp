@@ -49,7 +49,8 @@ void Block::access(Warp &warp, const Op &op, LaneMask lanes, LaneMask unsure) {
   site.ran = true;
   site.unknownPredicate |= unsure != 0;
   site.unknownAddress |= lost != 0;
-  if (lost || unsure || access.operation >= Access::Other)
+  if (lost || unsure ||
+      (access.operation >= Access::Other && !access.widthBytes))
     distrust(access);
 
   Lanes address;
@@ -82,12 +83,14 @@ void Block::access(Warp &warp, const Op &op, LaneMask lanes, LaneMask unsure) {
     [[fallthrough]];
   case Access::Other:
   case Access::Call:
-    if (launch.checked)
+    if (launch.checked && !access.isPrefetch)
       fail(Fault::UnknownInstruction, op.origin,
            warp.threadOf(firstLane(lanes)),
            "cannot follow a call that is indirect, has no body here, or "
            "recurses too deeply");
-    counter.countUncosted(op.access);
+    for (int lane : EachLane{access.mayWrite(Space::Shared) ? lanes : 0})
+      forgetShared(address[lane], access.widthBytes);
+    counter.countUncosted(op.access, access.space, address[firstLane(lanes)]);
     for (Reg result : op.results)
       warp.registers.fill(result, 0, lanes, lanes);
   }
@@ -126,10 +129,16 @@ void Block::countLoadOrStore(const Op &op, LaneMask lanes,
                              const Lanes &address) {
   const Access &access = program.accesses[op.access];
   auto countIn = [&](Space space, LaneMask some, const Lanes &at) {
-    if (space == Space::Local)
-      counter.countUncosted(op.access);
-    if (space != Space::Global && space != Space::Shared)
+    if (space != Space::Global && space != Space::Shared) {
+      // A constant that all lanes share is an operand, and makes no request.
+      uint64_t first = at[firstLane(some)];
+      bool isRequest = space == Space::Local;
+      for (int lane : EachLane{some})
+        isRequest |= at[lane] != first;
+      if (isRequest)
+        counter.countUncosted(op.access, space, first);
       return;
+    }
     bool loads = access.isLoad();
     Traffic traffic =
         space == Space::Global
@@ -285,12 +294,9 @@ void Block::copyAsync(Warp &warp, const Op &op, LaneMask lanes,
   AccessTally &site = counter.tally.accesses[op.access];
   site.unknownPredicate |= unknownSize != 0;
   site.unknownAddress |= (warp.unknown(op, 1) & reading) != 0;
-  if (reading)
-    counter.count(op.access, {Traffic::GlobalLoad, SharedOperation::Store,
-                              access.widthBytes, reading, from, &sizes,
-                              access.bypassesL1 ? &to : nullptr});
-  counter.count(op.access, {Traffic::AsyncSharedStore, SharedOperation::Store,
-                            access.widthBytes, lanes, to});
+  counter.count(op.access,
+                AsyncCopyRequest{access.widthBytes, access.bypassesL1, lanes,
+                                 reading, from, to, sizes});
 
   for (int lane : EachLane{access.movesData ? lanes : 0}) {
     int thread = warp.threadOf(lane);

@@ -36,6 +36,7 @@ Block::Path::State Block::synchronize(Warp &warp, const Op &op,
       hazards.fenceProxy(warp.index);
     break;
   case SyncOperation::MbarrierWait:
+  case SyncOperation::MbarrierProbe:
     return testMbarrier(warp, op, lanes) ? Path::Ready : Path::AtMbarrier;
   case SyncOperation::MbarrierInit:
     for (int lane : EachLane{lanes})

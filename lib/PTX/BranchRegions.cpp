@@ -44,11 +44,14 @@ const BranchRegion &BranchRegions::regionOf(uint32_t block) {
 
   llvm::DenseMap<Reg, uint32_t> readsInside;
   llvm::DenseSet<Reg> written;
-  for (uint32_t inside : blocksDecidedBy(program, block)) {
+  region.branch = block;
+  region.blocks = blocksDecidedBy(program, block);
+  llvm::sort(region.blocks);
+  for (uint32_t inside : region.blocks) {
     for (const Op &op : program.opsOf(inside)) {
       op.forEachRead([&](Reg reg) { ++readsInside[reg]; });
       written.insert_range(op.results);
-      region.writesShared |= op.kind == Op::Sync;
+      region.synchronizes |= op.kind == Op::Sync;
       if (op.kind != Op::Memory)
         continue;
       region.accesses.push_back(op.access);
@@ -61,4 +64,30 @@ const BranchRegion &BranchRegions::regionOf(uint32_t block) {
     if (reg < program.firstTemporary && readsInside.lookup(reg) < reads[reg])
       region.escaping.push_back(reg);
   return region;
+}
+
+LoopNest::LoopNest(const Program &program) : program(program) {
+  int around = -1;
+  for (int block = 0; block < std::ssize(program.blocks); ++block) {
+    if (program.blocks[block].header == block) {
+      Loop loop{around, around < 0 ? 1 : loops.at(around).depth + 1};
+      loops[around = block] = loop;
+    }
+    if (const Op &last = program.terminator(block); last.kind == Op::Branch)
+      for (uint32_t target : last.targets)
+        for (int header : loopsLeft(block, target))
+          loops[header].exits += !program.blocks[target].doomed;
+    if (program.blocks[block].latch == block && around >= 0)
+      around = loops.at(around).parent;
+  }
+}
+
+llvm::SmallVector<int> LoopNest::loopsLeft(uint32_t from, uint32_t to) const {
+  llvm::SmallVector<int> left;
+  for (int header = program.blocks[from].header;
+       header >= 0 &&
+       (int(to) < header || int(to) > program.blocks[header].latch);
+       header = loops.lookup(header).parent)
+    left.push_back(header);
+  return left;
 }

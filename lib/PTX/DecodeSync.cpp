@@ -104,6 +104,12 @@ bool decodeCopyCompletion(Decoder &d) {
   return true;
 }
 
+void emitPrefetch(Decoder &d) {
+  Access access{Access::Other, d.takeSpace()};
+  access.isReadOnly = access.isPrefetch = true;
+  d.emitAccess(access, {}, d.address(0, access.space));
+}
+
 /// Instructions that change no value, and order nothing that we check.
 bool isHint(Decoder &d) {
   return d.has("prefetch") ||
@@ -121,6 +127,9 @@ bool ptx::decodeSync(Decoder &d) {
       emitSync(d, SyncOperation::ProxyFence);
     else if (d.mnemonic == "fence" || d.mnemonic == "membar")
       emitSync(d, SyncOperation::Fence);
+    else if ((d.has("prefetch") || d.mnemonic.starts_with("prefetch")) &&
+             !d.has("tensormap"))
+      emitPrefetch(d);
     d.ignorePrefixed({""});
   } else if (d.mnemonic == "bar" || d.mnemonic == "barrier") {
     decodeBarrier(d);

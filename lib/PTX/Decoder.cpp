@@ -82,7 +82,7 @@ void Decoder::decodeInstruction() {
   bool claimed = llvm::any_of(
       std::array{decodeMove, decodeCompare, decodeConvert, decodeFloat,
                  decodeInteger, decodeBitwise, decodeSync, decodeMemory,
-                 decodeCollective, decodeMatrixProduct},
+                 decodeCollective, decodeMatrixProduct, decodeTensorCore},
       [&](auto family) { return family(*this); });
   if (claimed && !rejected && modifiers.empty())
     return;
@@ -92,38 +92,48 @@ void Decoder::decodeInstruction() {
   decodeOpaque();
 }
 
+void Decoder::collectRegisters(const Operand &operand,
+                               llvm::SmallVectorImpl<Reg> &into) {
+  Symbol symbol =
+      operand.kind == Operand::Name ? lookUp(operand.name) : Symbol();
+  if (symbol.variable && symbol.variable->space == Space::Register)
+    into.push_back(registerOf(*frame, symbol));
+  for (const Operand &element : operand.elements)
+    collectRegisters(element, into);
+}
+
 /// By PTX's convention, the first operand holds the results.
-void Decoder::decodeOpaque() {
+void Decoder::emitOpaque() {
   llvm::SmallVector<Reg> results, reads;
-  auto collect = [&](auto &self, const Operand &operand, auto &into) -> void {
-    Symbol symbol =
-        operand.kind == Operand::Name ? lookUp(operand.name) : Symbol();
-    if (symbol.variable && symbol.variable->space == Space::Register)
-      into.push_back(registerOf(*frame, symbol));
-    for (const Operand &element : operand.elements)
-      self(self, element, into);
-  };
-  std::optional<size_t> addressIndex;
-  for (auto [index, operand] : llvm::enumerate(instruction->operands)) {
-    collect(collect, operand, reads);
-    if (operand.kind == Operand::Address)
-      addressIndex = addressIndex.value_or(index);
-    else if (!index)
-      collect(collect, operand, results);
-  }
-  // The addresses of tcgen05 are mostly in tensor memory.
-  Space space = takeSpace();
-  if (!addressIndex || (mnemonic == "tcgen05" && space != Space::Shared)) {
-    emit(Op::Opaque, results, reads);
+  for (const Operand &each : instruction->operands)
+    collectRegisters(each, reads);
+  if (operandCount() && operand(0).kind != Operand::Address)
+    collectRegisters(operand(0), results);
+  emit(Op::Opaque, results, reads);
+}
+
+void Decoder::decodeOpaque() {
+  emitOpaque();
+  auto brackets = std::ranges::find(instruction->operands, Operand::Address,
+                                    &Operand::kind);
+  if (brackets == instruction->operands.end())
     return;
-  }
+  Op opaque = std::move(program.ops.back());
+  program.ops.pop_back();
+  Space space = takeSpace();
   if (llvm::is_contained({"tex", "tld4", "txq", "suld", "sust", "sured", "suq"},
                          mnemonic))
     space = Space::Global;
   bool isAtomic = mnemonic == "atom" || mnemonic == "red";
-  reads.insert(reads.begin(), address(*addressIndex, space));
-  emitAccess({isAtomic ? Access::Atomic : Access::Other, space}, results,
-             reads);
+  Access access{isAtomic ? Access::Atomic : Access::Other, space};
+  access.isReadOnly =
+      has("load") ||
+      llvm::is_contained(
+          {"ld", "ldmatrix", "tex", "tld4", "txq", "suld", "suq"}, mnemonic);
+  opaque.sources.insert(
+      opaque.sources.begin(),
+      address(brackets - instruction->operands.begin(), space));
+  emitAccess(access, opaque.results, opaque.sources);
 }
 
 bool Decoder::take(StringRef modifier) {

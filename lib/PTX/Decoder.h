@@ -63,6 +63,8 @@ public:
   /// that hold its bytes, one each.
   std::optional<Reg> callParameterBytes(size_t index, int64_t widthBytes);
   Reg constant(uint64_t value);
+  /// A special register, such as "%laneid".
+  Reg special(llvm::StringRef name) { return readName(name); }
   /// Of add.cc and its kin.
   Reg carryFlag() const { return carry; }
   Reg temporary() { return program.registerCount++; }
@@ -72,6 +74,8 @@ public:
            llvm::ArrayRef<Reg> sources = {}, const Mode &mode = {});
   void emitAccess(const Access &access, llvm::ArrayRef<Reg> results,
                   llvm::ArrayRef<Reg> sources, const Mode &mode = {});
+  /// Makes the instruction's results unknown, from all that it reads.
+  void emitOpaque();
   /// `function` maps a Mode and one lane of each source to that lane's result.
   template <typename Function>
   Reg emitLanewise(Reg result, llvm::ArrayRef<Reg> sources, const Mode &mode,
@@ -110,6 +114,8 @@ private:
   // Decoder.cpp
   void decodeBody(Frame &callee);
   void decodeInstruction();
+  void collectRegisters(const Operand &operand,
+                        llvm::SmallVectorImpl<Reg> &into);
   void decodeOpaque();
   void fail(const llvm::Twine &text);
 
@@ -160,6 +166,7 @@ bool decodeFloat(Decoder &d);
 bool decodeConvert(Decoder &d);
 bool decodeCollective(Decoder &d);
 bool decodeMatrixProduct(Decoder &d);
+bool decodeTensorCore(Decoder &d);
 bool decodeMemory(Decoder &d);
 bool decodeSync(Decoder &d);
 

@@ -16,7 +16,7 @@ constexpr int64_t kSharedGapBytes = 1024;
 llvm::Error refuseUnknownInstructions(const Program &program) {
   for (const Op &op : program.ops)
     if (op.kind == Op::Opaque ||
-        (op.kind == Op::Memory &&
+        (op.kind == Op::Memory && !program.accesses[op.access].isPrefetch &&
          llvm::is_contained({Access::Atomic, Access::Other},
                             program.accesses[op.access].operation)))
       return program.errorAt(
@@ -81,7 +81,7 @@ Execution summarize(const Program &program, const Tally &tally) {
   for (const Op &op : program.ops) {
     if (op.kind != Op::Memory)
       continue;
-    const AccessTally &site = tally.accesses[op.access];
+    ClassTally site = tally.accesses[op.access].total();
     if (!site.sides[0] && !site.sides[1] && !site.bulkBytes)
       continue;
     InstructionCounts &counts = byOrigin[op.origin];
@@ -139,7 +139,7 @@ llvm::Expected<Execution> ptx::execute(llvm::StringRef ptx,
   if (llvm::Error error = bindArguments(*state, launch.arguments))
     return error;
   llvm::Expected<Tally> tally =
-      runBlocks(*state, launch.grid.count(),
+      runBlocks(*state, state->grid.count(),
                 [](int64_t index) { return WeightedBlock{index}; });
   if (!tally)
     return tally.takeError();

@@ -4,6 +4,7 @@
 #include "TritonCache.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Support/FileGuard.h"
 #include "tf/Support/InputText.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -30,7 +31,7 @@ struct File {
 };
 
 Expected<File> readFile(StringRef path) {
-  auto text = readInputFile(path, kMaxTextBytes >> 20);
+  auto text = readInputText(path, kMaxTextBytes >> 20);
   if (!text)
     return makeError("cannot read {0}: {1}", path,
                      llvm::toString(text.takeError()));
@@ -38,10 +39,13 @@ Expected<File> readFile(StringRef path) {
       readModule((*text)->getBuffer(), (*text)->getBufferIdentifier());
   if (!module)
     return module.takeError();
+  for (const auto &[number, source] : module->files)
+    recordInput(source);
   return File{std::move(*text), std::move(*module)};
 }
 
-Expected<Explanation> explainFile(StringRef path, ExplainOptions options) {
+Expected<Explanation> explainFile(StringRef path, ExplainOptions options,
+                                  llvm::ArrayRef<std::string> doubts = {}) {
   Expected<File> file = readFile(path);
   if (!file)
     return file.takeError();
@@ -52,73 +56,21 @@ Expected<Explanation> explainFile(StringRef path, ExplainOptions options) {
   if (variant) {
     options.dynamicSharedBytes =
         options.dynamicSharedBytes.value_or(variant->sharedBytes);
-    if (options.grid)
+    if (options.grid && !kernel->gridCountsClusters)
       options.grid->x *= variant->blocksPerProgram;
     if (!options.block && !kernel->requiredBlock)
       options.block = kernel->largestBlock;
   }
-  Expected<Explanation> explanation = explainKernel(
-      file->module, *kernel, File::signatureOf(*kernel, variant), options);
+  Expected<Explanation> explanation =
+      explainKernel(file->module, *kernel, File::signatureOf(*kernel, variant),
+                    options, doubts);
   if (explanation && variant)
     explanation->result.notes.push_back("Triton's " + variant->describe());
   return explanation;
 }
 
-std::string listVariants(llvm::ArrayRef<TritonVariant> variants) {
-  std::string list;
-  for (const TritonVariant &variant : variants) {
-    list += "\n  " + variant.describe() + "\n   ";
-    for (const SourceParameter &parameter : variant.parameters)
-      list += " " + parameter.name +
-              (parameter.divisor > 1 ? "%" + std::to_string(parameter.divisor)
-                                     : "");
-  }
-  return list;
-}
-
-/// Whether Triton would pick the variant for these arguments. Fails if the
-/// variant refuses them.
-Expected<bool> isPicked(const TritonVariant &variant,
-                        llvm::MutableArrayRef<ArgumentText> arguments) {
-  Expected<MatchedArguments> matched =
-      matchBySignature(variant.parameters, arguments);
-  if (!matched)
-    return matched.takeError();
-  return isFullySpecialized(variant, *matched);
-}
-
-Expected<std::string> chooseByArguments(StringRef folder,
-                                        llvm::ArrayRef<TritonVariant> variants,
-                                        StringRef text) {
-  Expected<std::vector<ArgumentText>> arguments = parseArguments(text);
-  if (!arguments)
-    return arguments.takeError();
-  std::vector<TritonVariant> taking, picked;
-  std::string refusals;
-  for (const TritonVariant &variant : variants) {
-    Expected<bool> picks = isPicked(variant, *arguments);
-    if (!picks) {
-      refusals +=
-          listVariants(variant) + "\n    " + llvm::toString(picks.takeError());
-      continue;
-    }
-    taking.push_back(variant);
-    if (*picks)
-      picked.push_back(variant);
-  }
-  const std::vector<TritonVariant> &best = picked.empty() ? taking : picked;
-  if (best.size() == 1)
-    return best[0].ptxPath;
-  if (best.empty())
-    return makeError("no variant in {0} takes these arguments:{1}", folder,
-                     refusals);
-  return makeError("several variants in {0} take these arguments; pick one "
-                   "with --kernel or --variant:{1}",
-                   folder, listVariants(best));
-}
-
-Expected<std::string> chooseVariant(StringRef folder,
-                                    const ExplainOptions &options) {
+Expected<TritonChoice> chooseVariant(StringRef folder,
+                                     const ExplainOptions &options) {
   Expected<std::vector<TritonVariant>> all = findTritonVariants(folder);
   if (!all)
     return all.takeError();
@@ -135,10 +87,16 @@ Expected<std::string> chooseVariant(StringRef folder,
     return makeError(
         "no variant in {0} has that --kernel and --variant; there are:{1}",
         folder, listVariants(*all));
-  if (named.size() == 1)
-    return named[0].ptxPath;
-
-  return chooseByArguments(folder, named, options.arguments);
+  Expected<TritonChoice> choice =
+      chooseTritonVariant(folder, named, *all, options.arguments);
+  // The only candidate gives a better error, with its list of parameters.
+  if (!choice && named.size() == 1) {
+    llvm::consumeError(choice.takeError());
+    return TritonChoice{named[0].ptxPath, options.arguments};
+  }
+  if (choice && !prefix.empty())
+    choice->doubt.clear();
+  return choice;
 }
 
 } // namespace
@@ -162,10 +120,13 @@ Expected<Explanation> ptx::explainPath(StringRef path,
           "--variant picks from a Triton cache, but {0} is no folder", path);
     return explainFile(path, options);
   }
-  Expected<std::string> chosen = chooseVariant(path, options);
-  if (!chosen)
-    return chosen.takeError();
-  return explainFile(*chosen, options);
+  Expected<TritonChoice> choice = chooseVariant(path, options);
+  if (!choice)
+    return choice.takeError();
+  ExplainOptions chosen = options;
+  chosen.arguments = choice->arguments;
+  return explainFile(choice->ptxPath, chosen,
+                     llvm::ArrayRef(&choice->doubt, !choice->doubt.empty()));
 }
 
 Expected<std::string> ptx::listKernels(StringRef path) {

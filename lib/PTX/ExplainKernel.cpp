@@ -3,6 +3,7 @@
 #include "ExplainKernel.h"
 
 #include "Sampling.h"
+#include "Spills.h"
 #include "Summary.h"
 #include "tf/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
@@ -38,22 +39,19 @@ Expected<int64_t> chooseDynamicShared(const Program &program,
 }
 
 Expected<LaunchState> prepareLaunch(const Program &program,
+                                    const Target &target,
                                     const ExplainOptions &options) {
   const Function &kernel = *program.kernel;
   if (!options.block && !kernel.requiredBlock)
     return makeError(
         "kernel '{0}' has no .reqntid; give its threads with --block=X[,Y,Z]",
         kernel.name);
-  Expected<const Target &> target =
-      chooseTarget(*program.module, options.target);
-  if (!target)
-    return target.takeError();
   Expected<int64_t> dynamicShared =
-      chooseDynamicShared(program, *target, options);
+      chooseDynamicShared(program, target, options);
   if (!dynamicShared)
     return dynamicShared.takeError();
   Expected<LaunchState> launch = LaunchState::create(
-      program, *target, *options.grid,
+      program, target, *options.grid,
       options.block ? *options.block : *kernel.requiredBlock,
       options.cluster.value_or(kernel.cluster.value_or(Dim3())),
       *dynamicShared);
@@ -92,9 +90,6 @@ void addNotes(const LaunchState &launch, const ExplainOptions &options,
     notes.push_back(
         formatv("not modelled, so their results count as unknown: {0}",
                 llvm::join(opaque, ", ")));
-  if (opaque.contains("wgmma") || opaque.contains("tcgen05"))
-    notes.emplace_back("what the tensor cores read from shared memory is in no "
-                       "figure, nor in the profiler's");
   if (!options.cluster && !launch.program.kernel->cluster &&
       llvm::any_of(launch.program.specials, [](auto &entry) {
         return llvm::StringRef(entry.second->name).contains("cluster");
@@ -114,20 +109,22 @@ bool dependsOnPlacement(const LaunchState &launch, const Tally &walked,
   std::optional<Tally> there = runFirstBlock(moved), first;
   if (launch.grid.count() > 1)
     first = runFirstBlock(launch);
-  auto countsOf = [](const std::unique_ptr<SideTally> &side) {
-    return side ? side->figures.total : Counts();
-  };
   auto agree = [&](const AccessTally &one, const AccessTally &other) {
+    auto countsOf = [](const std::unique_ptr<SideTally> &side) {
+      return side ? side->figures.total : Counts();
+    };
     // What stands in for unknown data is drawn from its address.
     return one.unknownAddress || one.unknownPredicate || one.unknownBranch ||
-           std::ranges::equal(one.sides, other.sides, {}, countsOf, countsOf);
+           std::ranges::equal(one.total().sides, other.total().sides, {},
+                              countsOf, countsOf);
   };
   return there && !std::ranges::equal(first ? first->accesses : walked.accesses,
                                       there->accesses, agree);
 }
 
 Expected<Explanation> walk(const LaunchState &launch, const LaunchState &moved,
-                           const ExplainOptions &options) {
+                           const ExplainOptions &options,
+                           std::vector<std::string> doubts) {
   std::vector<WeightedBlock> sample;
   if (!options.wholeGrid)
     if (llvm::Error error = sampleIfLarge(launch).moveInto(sample))
@@ -143,7 +140,6 @@ Expected<Explanation> walk(const LaunchState &launch, const LaunchState &moved,
   if (!tally)
     return tally.takeError();
 
-  std::vector<std::string> doubts;
   if (!sample.empty())
     doubts.push_back(formatv("{0} of {1} blocks were sampled, edges included "
                              "(--whole-grid walks all)",
@@ -166,7 +162,8 @@ Expected<Explanation> walk(const LaunchState &launch, const LaunchState &moved,
 Expected<Explanation> ptx::explainKernel(const Module &module,
                                          const Function &kernel,
                                          Signature signature,
-                                         const ExplainOptions &options) {
+                                         const ExplainOptions &options,
+                                         llvm::ArrayRef<std::string> doubts) {
   Expected<std::vector<ArgumentText>> arguments =
       parseArguments(options.arguments);
   if (!arguments)
@@ -184,22 +181,31 @@ Expected<Explanation> ptx::explainKernel(const Module &module,
   if (!program)
     return program.takeError();
   std::set<llvm::StringRef> opaque = findOpaqueMnemonics(*program);
+  Expected<const Target &> target = chooseTarget(module, options.target);
+  if (!target)
+    return target.takeError();
+  bool asksOfSpills = maySpill(*program, *target);
   modelAssembler(*program);
   slice(*program, hasContents(*arguments));
   if (llvm::Error error = allocateRegisters(*program))
     return error;
 
-  Expected<LaunchState> launch = prepareLaunch(*program, options);
+  Expected<LaunchState> launch = prepareLaunch(*program, *target, options);
   if (!launch)
     return launch.takeError();
   if (llvm::Error error = bindArguments(*launch, signature, *matched))
     return error;
-  LaunchState moved = llvm::cantFail(prepareLaunch(*program, options));
+  LaunchState moved = llvm::cantFail(prepareLaunch(*program, *target, options));
   moved.placeBuffersUnlike(*launch);
   moved.keepsSharedPatterns = false;
   llvm::cantFail(bindArguments(moved, signature, *matched));
-  Expected<Explanation> explanation = walk(*launch, moved, options);
-  if (explanation)
-    addNotes(*launch, options, opaque, explanation->result.notes);
+  Expected<Explanation> explanation = walk(*launch, moved, options, doubts);
+  if (!explanation)
+    return explanation;
+  Result &result = explanation->result;
+  if (asksOfSpills)
+    if (std::optional<TransferResult> spills = findSpills(*program, *target))
+      result.transfers.push_back(std::move(*spills));
+  addNotes(*launch, options, opaque, result.notes);
   return explanation;
 }

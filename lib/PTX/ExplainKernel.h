@@ -8,10 +8,10 @@
 
 namespace tf::ptx {
 
-llvm::Expected<Explanation> explainKernel(const Module &module,
-                                          const Function &kernel,
-                                          Signature signature,
-                                          const ExplainOptions &options);
+llvm::Expected<Explanation>
+explainKernel(const Module &module, const Function &kernel, Signature signature,
+              const ExplainOptions &options,
+              llvm::ArrayRef<std::string> doubts = {});
 
 } // namespace tf::ptx
 

@@ -24,6 +24,10 @@ static llvm::Error checkShape(const Function &kernel, const Target &target,
   if (kernel.largestBlock && block.count() > kernel.largestBlock->count())
     return makeError("kernel '{0}' allows {1} threads by its .maxntid, not {2}",
                      kernel.name, kernel.largestBlock->count(), block.count());
+  if (kernel.cluster && cluster != *kernel.cluster)
+    return makeError(
+        "kernel '{0}' requires cluster {1} by its .reqnctapercluster, not {2}",
+        kernel.name, kernel.cluster->str(), cluster.str());
   if (std::min({cluster.x, cluster.y, cluster.z}) < 1 || grid.x % cluster.x ||
       grid.y % cluster.y || grid.z % cluster.z)
     return makeError("grid {0} is not a multiple of cluster {1}", grid.str(),
@@ -50,6 +54,8 @@ llvm::Expected<LaunchState> LaunchState::create(const Program &program,
                                                 const Target &target, Dim3 grid,
                                                 Dim3 block, Dim3 cluster,
                                                 int64_t dynamicSharedBytes) {
+  if (program.kernel->gridCountsClusters)
+    grid = {grid.x * cluster.x, grid.y * cluster.y, grid.z * cluster.z};
   if (llvm::Error error =
           checkShape(*program.kernel, target, grid, block, cluster))
     return error;

@@ -7,12 +7,12 @@
 using namespace tf;
 using namespace tf::ptx;
 
-const PlacedVariable *Program::sharedVariableAt(uint64_t address) const {
-  const auto &shared = variablesIn(Space::Shared);
-  auto after = llvm::partition_point(shared, [&](const PlacedVariable &placed) {
+const PlacedVariable *Program::variableAt(Space space, uint64_t address) const {
+  const auto &all = variablesIn(space);
+  auto after = llvm::partition_point(all, [&](const PlacedVariable &placed) {
     return uint64_t(placed.address) <= address;
   });
-  return after == shared.begin() ? nullptr : &after[-1];
+  return after == all.begin() ? nullptr : &after[-1];
 }
 
 void Program::eraseOps(llvm::function_ref<bool(size_t)> shouldErase) {

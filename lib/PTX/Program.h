@@ -111,6 +111,8 @@ enum class SyncOperation : uint8_t {
   MbarrierArrive,
   /// [address, parity or state]. The option says that it is a parity.
   MbarrierWait,
+  /// The same, where the kernel does more with a failure than to wait on.
+  MbarrierProbe,
   /// [address, arrivals]: once this thread's cp.async copies are done.
   MbarrierAfterCopies
 };
@@ -134,6 +136,7 @@ struct Access {
     BulkStore,
     /// [address]. The rest are listed, but neither run nor costed.
     Atomic,
+    /// If it has a width, it writes no more than that from its address.
     Other,
     /// A call that is not inlined.
     Call
@@ -146,7 +149,7 @@ struct Access {
   /// The lanes that give an address.
   LaneMask addressLanes = kAllLanes;
   bool isVolatile = false, isReadOnly = false, bypassesL1 = false,
-       transposes = false, isTensor = false;
+       transposes = false, isTensor = false, isPrefetch = false;
   /// Cleared where the data cannot reach an address or a branch.
   bool movesData = true;
   /// What it reads may depend on the order in which warps run.
@@ -163,8 +166,9 @@ struct Access {
   Pieces pieces;
   /// How the assembler changes it, and why it might do otherwise; or empty.
   llvm::StringRef change, doubt;
-  /// Another instruction like it has the bytes next to its own.
-  bool hasNeighbour = false;
+  /// Where another instruction like it has the bytes next to its own, why the
+  /// two are not one; otherwise empty.
+  llvm::StringRef whyUnmerged;
 
   bool isLoad() const { return operation <= LoadMatrix; }
   bool isBulk() const {
@@ -174,7 +178,8 @@ struct Access {
     return space == other || space == Space::Generic;
   }
   bool mayWrite(Space other) const {
-    return !isLoad() && operation != BulkStore && mayTouch(other);
+    return !isLoad() && !isReadOnly && operation != BulkStore &&
+           mayTouch(other);
   }
 };
 
@@ -280,8 +285,11 @@ struct Program {
     return variables[size_t(space)];
   }
   int64_t bytesOf(Space space) const { return spaceBytes[size_t(space)]; }
-  /// The last shared variable that starts at or below `address`, if any.
-  const PlacedVariable *sharedVariableAt(uint64_t address) const;
+  /// The last variable of the space that starts at or below `address`, if any.
+  const PlacedVariable *variableAt(Space space, uint64_t address) const;
+  const PlacedVariable *sharedVariableAt(uint64_t address) const {
+    return variableAt(Space::Shared, address);
+  }
 
   const Op &terminator(uint32_t block) const {
     return ops[blocks[block].end - 1];

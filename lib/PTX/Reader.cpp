@@ -58,6 +58,7 @@ class Reader : OperandReader {
 public:
   Reader(StringRef text, StringRef name) : OperandReader(text) {
     module.name = name.str();
+    module.text = text;
   }
 
   llvm::Expected<Module> read() {
@@ -228,6 +229,13 @@ private:
         function.largestBlock = readShape();
       else if (consume(".reqnctapercluster"))
         function.cluster = readShape();
+      else if (consume(".blocksareclusters"))
+        function.gridCountsClusters = true;
+      else if (consume(".maxnreg"))
+        function.maxRegisters = expectCount("a register count", 1 << 20);
+      else if (consume(".minnctapersm"))
+        function.minBlocksPerMultiprocessor =
+            expectCount("a count of blocks", 1 << 20);
       else if (consume(".pragma"))
         skipPast(";");
       else if (take(); token.kind == Token::Number)

@@ -4,11 +4,14 @@
 
 #include "tf/Model/SwizzleSearch.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
+#include <set>
 
 using namespace tf;
 using namespace tf::ptx;
@@ -19,13 +22,41 @@ namespace {
 /// The search looks at this many requests of a transfer, and row pitches.
 constexpr size_t kSampledRequests = 64, kMaxPitches = 6;
 
-using AddressMap = llvm::function_ref<int64_t(int64_t)>;
+/// A repair must save this share of a transfer's wavefronts, and of those that
+/// its buffer loses to conflicts.
+constexpr int64_t kLeastGainPercent = 10;
+
+using AddressMap = std::function<int64_t(int64_t)>;
+
+/// Rows that start `pitchBytes` apart, of which the first bytes are used.
+struct Rows {
+  int64_t usedBytes, pitchBytes;
+
+  AddressMap withPitch(int64_t newPitchBytes) const {
+    return [=, old = pitchBytes](int64_t offset) {
+      return offset / old * newPitchBytes + offset % old;
+    };
+  }
+};
+
+/// Another layout for some bytes of a buffer.
+struct Candidate {
+  std::string summary;
+  /// Of offsets.
+  AddressMap map;
+  int64_t extraBytes = 0;
+  /// Over all requests, and what each transfer saves.
+  Counts after;
+  std::map<size_t, int64_t> savedWavefronts;
+};
 
 /// Some bytes of a buffer, and every request that touches them.
 struct Stretch {
   int64_t begin = INT64_MAX, end = 0;
   /// By transfer.
   std::map<size_t, std::vector<SharedRequest>> requests;
+  /// The row pitches that wmma is given for it.
+  std::set<int64_t> wmmaPitches;
 };
 
 template <typename Access, typename Visit>
@@ -43,6 +74,9 @@ std::vector<Stretch> stretchesOf(const SharedBuffer &buffer) {
     Stretch &stretch = byTransfer[pattern.transfer];
     stretch.requests[pattern.transfer].push_back(
         {pattern.access, pattern.operation, pattern.requests});
+    if (pattern.needsPitch)
+      stretch.wmmaPitches.insert(pattern.access.address[1] -
+                                 pattern.access.address[0]);
     forEachAddress(pattern.access, [&](int64_t address) {
       stretch.begin =
           std::min(stretch.begin, buffer.sizeBytes ? buffer.address : address);
@@ -59,6 +93,7 @@ std::vector<Stretch> stretchesOf(const SharedBuffer &buffer) {
       stretches.push_back({part->begin});
     stretches.back().end = std::max(stretches.back().end, part->end);
     stretches.back().requests.merge(part->requests);
+    stretches.back().wmmaPitches.merge(part->wmmaPitches);
   }
   return stretches;
 }
@@ -82,14 +117,13 @@ class StretchRepair {
 public:
   StretchRepair(Explanation &explanation, const SharedBuffer &buffer,
                 Stretch &stretch)
-      : result(explanation.result), target(*result.target), stretch(stretch),
-        isComplete(explanation.sharedPatternsAreComplete) {
+      : result(explanation.result), target(*result.target), buffer(buffer),
+        stretch(stretch), isComplete(explanation.sharedPatternsAreComplete) {
     for (const auto &[transfer, requests] : stretch.requests) {
       const Figures *figures =
           leadingFigures(result.transfers[transfer].efficiency);
       bypassesL1 |= figures && (*figures)[Traffic::GlobalLoad] &&
                     (*figures)[Traffic::GlobalLoad]->bypassesL1;
-      (figures && (*figures)[Traffic::SharedLoad] ? isRead : isWritten) = true;
       for (const SharedRequest &request : requests) {
         atomBytes = std::max(atomBytes, request.access.widthBytes);
         elementBytes = std::min(elementBytes, request.access.widthBytes);
@@ -106,51 +140,91 @@ public:
         sample.emplace_back(requests[index]).times *= int64_t(step);
   }
 
+  /// Offers the best layout, and any other only if it too ends all conflicts:
+  /// two partial repairs would leave the reader to choose.
   void run() {
-    Counts before = count(sample, std::identity());
-    if (before.wavefronts == before.idealWavefronts)
+    if (Counts before = count(sample, std::identity());
+        before.wavefronts == before.idealWavefronts)
       return;
-    addSwizzle();
-    addPadding();
-    for (auto &[order, repair] : found)
-      result.transfers[std::get<0>(order)].repairs.push_back(std::move(repair));
+    if (buffer.fixedFrom < stretch.end)
+      return explainFixedLayout();
+    std::optional<Rows> padding = findPadding();
+    if (!stretch.wmmaPitches.empty()) {
+      addWmmaPitch(padding);
+    } else if (padding) {
+      addSwizzle(padding);
+      addPitch({*padding});
+      addSwizzle(std::nullopt);
+    } else {
+      addSwizzle(std::nullopt);
+      addPitch(guessRows());
+    }
+    auto best = std::ranges::min_element(
+        candidates, {}, [](const Candidate &c) { return c.after.wavefronts; });
+    if (best == candidates.end())
+      return;
+    offer(*best);
+    for (const Candidate &other : llvm::make_range(best + 1, candidates.end()))
+      if (!padding && other.after.wavefronts <= other.after.idealWavefronts)
+        offer(other);
   }
 
 private:
-  Counts count(llvm::ArrayRef<SharedRequest> requests, AddressMap map) const {
-    Counts sum;
-    for (SharedRequest request : requests) {
+  std::vector<SharedRequest> moved(llvm::ArrayRef<SharedRequest> requests,
+                                   const AddressMap &map, int64_t base) const {
+    std::vector<SharedRequest> all = requests;
+    for (SharedRequest &request : all)
       forEachAddress(request.access, [&](int64_t &address) {
-        address = stretch.begin + map(address - stretch.begin);
+        address = base + map(address - stretch.begin);
       });
+    return all;
+  }
+
+  Counts count(llvm::ArrayRef<SharedRequest> requests,
+               const AddressMap &map) const {
+    Counts sum;
+    for (const SharedRequest &request : moved(requests, map, stretch.begin))
       sum += countShared(target, request.access, request.operation) *
              request.times;
-    }
     return sum;
   }
 
-  void addSwizzle() {
-    std::vector<SharedRequest> fromStart = sample;
-    for (SharedRequest &request : fromStart)
-      forEachAddress(request.access,
-                     [&](int64_t &address) { address -= stretch.begin; });
-    ByteSwizzle swizzle = searchSwizzle(target, fromStart, atomBytes);
-    if (swizzle.bases.empty())
-      return;
-    int64_t size = stretch.end - stretch.begin, reach = 0;
-    for (int64_t offset = 0; offset < size; offset += atomBytes)
-      reach = std::max(reach, swizzle(offset) + atomBytes);
-    std::string text =
-        formatv("swizzle {0} by {1} on byte offsets", name, spell(swizzle, 1));
-    if (elementBytes > 1)
-      text += formatv(", which is {0} on elements of {1} B",
-                      spell(swizzle, elementBytes), elementBytes);
-    // cp.async.cg needs the halves of a sector to stay in one block.
-    if (int half = target.sectorBytes / 2; !bypassesL1 || swizzle(half) == half)
-      offer(text, swizzle, reach - size);
+  void explainFixedLayout() {
+    for (const auto &[transfer, requests] : stretch.requests)
+      if (Counts counts = count(requests, std::identity());
+          counts.wavefronts > counts.idealWavefronts)
+        result.transfers[transfer].notes.push_back(
+            formatv("no other layout is offered, since {0} may touch {1} and "
+                    "takes only its own modes",
+                    buffer.fixedBy, name));
   }
 
-  void addPadding() {
+  /// The rows of a buffer that is padded already: a power of two of bytes in
+  /// each, and then fewer that nothing touches.
+  std::optional<Rows> findPadding() const {
+    if (!isComplete || stretch.end - stretch.begin > target.sharedBytesPerBlock)
+      return std::nullopt;
+    llvm::BitVector touched(stretch.end - stretch.begin);
+    for (const auto &requests : llvm::make_second_range(stretch.requests))
+      for (const SharedRequest &request : requests)
+        forEachAddress(request.access, [&](int64_t address) {
+          touched.set(address - stretch.begin,
+                      address - stretch.begin + request.access.widthBytes);
+        });
+    int used = touched.find_first_unset();
+    if (used < target.sectorBytes || !llvm::isPowerOf2_32(used))
+      return std::nullopt;
+    int pitch = touched.find_next(used);
+    if (pitch < 0 || pitch >= 2 * used || pitch % atomBytes ||
+        llvm::any_of(
+            touched.set_bits(),
+            [&](int offset) { return offset % pitch >= used; }))
+      return std::nullopt;
+    return Rows{used, pitch};
+  }
+
+  /// The distances between lanes that meet in a bank, and a wavefront's bytes.
+  llvm::SmallVector<Rows> guessRows() const {
     llvm::SmallSetVector<int64_t, kMaxPitches> pitches;
     for (const SharedRequest &request : sample) {
       std::optional<int64_t> last;
@@ -165,47 +239,110 @@ private:
         });
     }
     pitches.insert(target.wavefrontBytes());
-    std::tuple<int64_t, double, int64_t, int64_t> best{INT64_MAX, 0, 1, 0};
-    auto padded = [](int64_t pitch, int64_t pad) {
-      return [=](int64_t offset) { return offset + offset / pitch * pad; };
-    };
-    for (int64_t pitch : pitches)
-      for (int64_t pad = bypassesL1 ? target.sectorBytes.value : atomBytes;
-           pad < std::min<int64_t>(pitch, target.wavefrontBytes()); pad *= 2)
-        best = std::min(best, {count(sample, padded(pitch, pad)).wavefronts,
-                               double(pad) / double(pitch), pitch, pad});
-    auto [wavefronts, share, pitch, pad] = best;
-    offer(formatv("pad {0} by {1} B after every {2} B", name, pad, pitch),
-          padded(pitch, pad),
-          llvm::divideCeilSigned(stretch.end - stretch.begin, pitch) * pad);
+    return llvm::map_to_vector(
+        pitches, [](int64_t pitch) { return Rows{pitch, pitch}; });
   }
 
-  void offer(std::string summary, AddressMap map, int64_t extraBytes) {
-    std::map<size_t, int64_t> saved;
-    Counts after;
-    int64_t saving = 0;
-    for (const auto &[transfer, requests] : stretch.requests) {
-      Counts counts = count(requests, map);
-      after += counts;
-      saving += saved[transfer] =
-          count(requests, std::identity()).wavefronts - counts.wavefronts;
-    }
-    if (saving <= 0)
+  /// With `padding`, that is dropped first.
+  void addSwizzle(std::optional<Rows> padding) {
+    AddressMap unpad = std::identity();
+    if (padding)
+      unpad = padding->withPitch(padding->usedBytes);
+    ByteSwizzle swizzle =
+        searchSwizzle(target, moved(sample, unpad, 0), atomBytes);
+    // cp.async.cg needs the halves of a sector to stay in one block.
+    if (int half = target.sectorBytes / 2;
+        swizzle.bases.empty() || (bypassesL1 && swizzle(half) != half))
       return;
-    if (after.wavefronts > after.idealWavefronts)
+    std::string text =
+        padding ? formatv("drop the padding of {0}, for rows of {1} B in place "
+                          "of {2}, and swizzle it",
+                          name, padding->usedBytes, padding->pitchBytes)
+                      .str()
+                : "swizzle " + name;
+    text += formatv(" by {0} on byte offsets", spell(swizzle, 1));
+    if (elementBytes > 1)
+      text += formatv(", which is {0} on elements of {1} B",
+                      spell(swizzle, elementBytes), elementBytes);
+    int64_t size = stretch.end - stretch.begin, reach = 0;
+    for (int64_t offset = 0, end = unpad(size); offset < end;
+         offset += atomBytes)
+      reach = std::max(reach, swizzle(offset) + atomBytes);
+    add({text, [=](int64_t offset) { return swizzle(unpad(offset)); },
+         reach - size});
+  }
+
+  /// The best padding, or none, after the used bytes of any of these rows.
+  void addPitch(llvm::ArrayRef<Rows> choices) {
+    std::tuple<int64_t, double, size_t, int64_t> best{INT64_MAX, 0, 0, 0};
+    int64_t leastPad = bypassesL1 ? target.sectorBytes.value : atomBytes;
+    for (auto [index, rows] : llvm::enumerate(choices))
+      for (int64_t pad = 0;
+           pad < std::min<int64_t>(rows.usedBytes, target.wavefrontBytes());
+           pad = std::max(2 * pad, leastPad))
+        best = std::min(
+            best,
+            {count(sample, rows.withPitch(rows.usedBytes + pad)).wavefronts,
+             double(pad) / double(rows.usedBytes), index, pad});
+    auto [wavefronts, share, index, pad] = best;
+    const Rows &rows = choices[index];
+    add({rows.usedBytes == rows.pitchBytes
+             ? formatv("pad {0} by {1} B after every {2} B", name, pad,
+                       rows.usedBytes)
+                   .str()
+             : formatv("give the rows of {0} a pitch of {1} B in place of {2}",
+                       name, rows.usedBytes + pad, rows.pitchBytes)
+                   .str(),
+         rows.withPitch(rows.usedBytes + pad),
+         llvm::divideCeilSigned(stretch.end - stretch.begin, rows.pitchBytes) *
+             (rows.usedBytes + pad - rows.pitchBytes)});
+  }
+
+  /// wmma takes a pitch as an operand, and can follow nothing else.
+  void addWmmaPitch(std::optional<Rows> padding) {
+    int64_t pitch = *stretch.wmmaPitches.begin();
+    if (stretch.wmmaPitches.size() == 1 && pitch > 0)
+      addPitch(padding && padding->pitchBytes == pitch ? *padding
+                                                       : Rows{pitch, pitch});
+  }
+
+  /// Keeps the layout if it gains enough.
+  void add(Candidate candidate) {
+    Counts before;
+    bool helpsOne = false;
+    for (const auto &[transfer, requests] : stretch.requests) {
+      Counts now = count(requests, std::identity()),
+             then = count(requests, candidate.map);
+      before += now;
+      candidate.after += then;
+      int64_t saved = now.wavefronts - then.wavefronts;
+      if (isMuchOf(std::abs(saved), now.wavefronts)) {
+        candidate.savedWavefronts[transfer] = saved;
+        helpsOne |= saved > 0;
+      }
+    }
+    if (helpsOne && isMuchOf(before.wavefronts - candidate.after.wavefronts,
+                             before.wavefronts - before.idealWavefronts))
+      candidates.push_back(std::move(candidate));
+  }
+
+  static bool isMuchOf(int64_t part, int64_t whole) {
+    return part > 0 && Ratio{part, whole} >= Ratio{kLeastGainPercent, 100};
+  }
+
+  void offer(const Candidate &candidate) {
+    std::string summary = candidate.summary;
+    if (candidate.after.wavefronts > candidate.after.idealWavefronts)
       summary += "; some conflicts remain at these widths";
-    if (!isRead || !isWritten)
-      summary += formatv("; nothing was seen to {0} it, and if wgmma or TMA "
-                         "does, only their modes will do",
-                         isRead ? "write" : "read");
-    for (auto [transfer, wavefronts] : saved)
-      if (wavefronts && leadingFigures(result.transfers[transfer].efficiency))
-        found[{transfer, -saving, found.size()}] = {
-            .kind = Repair::Kind::SharedLayout,
-            .summary = summary,
-            .instruction = result.transfers[transfer].instruction,
-            .after = predict(result.transfers[transfer].efficiency, wavefronts),
-            .sharedBytes = std::max<int64_t>(extraBytes, 0)};
+    for (auto [index, wavefronts] : candidate.savedWavefronts)
+      if (TransferResult &transfer = result.transfers[index];
+          leadingFigures(transfer.efficiency))
+        transfer.repairs.push_back(
+            {.kind = Repair::Kind::SharedLayout,
+             .summary = summary,
+             .instruction = transfer.instruction,
+             .after = predict(transfer.efficiency, wavefronts),
+             .sharedBytes = std::max<int64_t>(candidate.extraBytes, 0)});
   }
 
   Efficiency predict(const Efficiency &before, int64_t savedWavefronts) const {
@@ -222,14 +359,14 @@ private:
 
   Result &result;
   const Target &target;
+  const SharedBuffer &buffer;
   Stretch &stretch;
   bool isComplete;
-  bool bypassesL1 = false, isRead = false, isWritten = false;
+  bool bypassesL1 = false;
   int atomBytes = target.bankBytes, elementBytes = target.bankBytes;
   std::string name;
   std::vector<SharedRequest> sample;
-  /// By transfer, then by falling saving.
-  std::map<std::tuple<size_t, int64_t, size_t>, Repair> found;
+  std::vector<Candidate> candidates;
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 //===- Slice.cpp - Keeps only what addresses and branches need ------------===//
 
-#include "Program.h"
+#include "BranchRegions.h"
 
 #include "llvm/ADT/BitVector.h"
 
@@ -100,8 +100,9 @@ private:
     need(op.guard);
     if (op.kind != Op::Memory) {
       llvm::for_each(op.sources, [&](Reg source) { need(source); });
-      // A barrier's reduction needs every other barrier to keep warps in step.
-      if (op.kind == Op::Sync && op.sync == SyncOperation::Barrier)
+      // A barrier's reduction, or a probe, needs all that keeps warps in step.
+      if (op.kind == Op::Sync && (op.sync == SyncOperation::Barrier ||
+                                  op.sync == SyncOperation::MbarrierProbe))
         track(Space::Shared);
       return;
     }
@@ -156,9 +157,40 @@ void findPollingLoads(Program &program) {
   }
 }
 
+/// A test of an mbarrier is a mere wait if its answer leads only to a branch
+/// that decides no access and no value. Any other becomes a probe.
+void findProbes(Program &program) {
+  std::vector<llvm::SmallVector<std::pair<const Op *, uint32_t>, 1>> readers(
+      program.registerCount);
+  for (uint32_t block = 0; block < program.blocks.size(); ++block)
+    for (const Op &op : program.opsOf(block))
+      op.forEachRead([&](Reg reg) { readers[reg].emplace_back(&op, block); });
+  BranchRegions regions(program);
+  auto onlyWaits = [&](Reg answer) {
+    constexpr int kMaxSteps = 8;
+    for (int step = 0; step < kMaxSteps && readers[answer].size() == 1;
+         ++step) {
+      auto [reader, block] = readers[answer].front();
+      if (reader->kind == Op::Branch) {
+        const BranchRegion &region = regions.regionOf(block);
+        return region.accesses.empty() && region.escaping.empty();
+      }
+      if (reader->kind != Op::Compute)
+        break;
+      answer = reader->results[0];
+    }
+    return false;
+  };
+  for (Op &op : program.ops)
+    if (op.kind == Op::Sync && op.sync == SyncOperation::MbarrierWait &&
+        !onlyWaits(op.results[0]))
+      op.sync = SyncOperation::MbarrierProbe;
+}
+
 } // namespace
 
 void ptx::slice(Program &program, bool hasContents) {
+  findProbes(program);
   findPollingLoads(program);
   Slicer(program, hasContents).run();
 }

@@ -2,10 +2,12 @@
 
 #include "Summary.h"
 
+#include "AccessKinds.h"
 #include "tf/Model/Causes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace tf;
 using namespace tf::ptx;
@@ -14,108 +16,42 @@ using llvm::StringRef;
 
 namespace {
 
-/// A kind of access: what the instructions of one transfer have in common.
-struct Category {
-  /// "ld.global".
-  std::string instruction;
-  StringRef description;
-  /// Why it is not costed; or empty.
-  StringRef uncosted;
-  /// Its requests, though not costed, would show in the totals.
-  bool hidesRequests = false;
-  /// Which of the tally's sides it takes.
-  std::array<bool, 2> sides{};
-};
-
-/// The first words of the opcode: "wmma.load".
-std::string stemOf(const std::string &opcode, size_t words) {
-  llvm::SmallVector<StringRef> parts;
-  StringRef(opcode).split(parts, '.');
-  return llvm::join(llvm::ArrayRef(parts).take_front(words), ".");
-}
-
-Category categoryOfUncosted(const Access &access, const std::string &opcode) {
-  constexpr StringRef kBulk =
-      "the profiler counts no sectors or wavefronts for a bulk copy (TMA)";
-  if (access.isBulk())
-    return {access.isTensor ? "cp.async.bulk.tensor" : "cp.async.bulk",
-            access.operation == Access::BulkLoad ? "TMA, global to shared"
-                                                 : "TMA, shared to global",
-            kBulk};
-  if (StringRef(opcode).contains(".bulk"))
-    return {stemOf(opcode, 4), "TMA", kBulk};
-  // ptxas builds these from a loop of shared loads and swaps.
-  bool isEmulated = access.space == Space::Shared &&
-                    !StringRef(opcode).contains(".exch") &&
-                    !StringRef(opcode).contains(".cas") &&
-                    !StringRef(opcode).ends_with("u32") &&
-                    !StringRef(opcode).ends_with("s32") &&
-                    !StringRef(opcode).ends_with("b32");
-  if (access.operation == Access::Atomic)
-    return {stemOf(opcode, 1) + (access.space == Space::Shared   ? ".shared"
-                                 : access.space == Space::Global ? ".global"
-                                                                 : ""),
-            "atomic", "the model has no rule for atomics", isEmulated};
-  if (access.operation == Access::Call)
-    return {"call", "a call that is not followed",
-            "its target is indirect, has no body in this file or recurses too "
-            "deeply",
-            true};
-  bool isLoadOrStore = llvm::is_contained(
-      {"ld", "st", "ldmatrix", "stmatrix", "wmma", "cp", "tensormap"},
-      stemOf(opcode, 1));
-  return {stemOf(opcode, 2), "memory access",
-          "the model has no rule for this instruction", isLoadOrStore};
-}
-
-/// A generic access has one for each space that it was seen to reach.
-llvm::SmallVector<Category, 1> categoriesOf(const Access &access,
-                                            const AccessTally &site,
-                                            const std::string &opcode) {
-  if (access.operation > Access::AsyncCopy)
-    return {categoryOfUncosted(access, opcode)};
-  if (access.operation == Access::AsyncCopy)
-    return {{access.bypassesL1 ? "cp.async.cg" : "cp.async.ca",
-             "global to shared",
-             "",
-             false,
-             {true, true}}};
-  bool loads = access.isLoad();
-  std::string verb = loads ? "ld" : "st";
-  bool isMatrix = access.operation == Access::LoadMatrix ||
-                  access.operation == Access::StoreMatrix;
-  bool isUnseen = access.space == Space::Generic && !site.sides[1] &&
-                  !site.uncostedRequests;
-  llvm::SmallVector<Category, 1> categories;
-  if (access.space == Space::Global || site.sides[0] || isUnseen)
-    categories.push_back({verb + ".global",
-                          loads ? "global to registers" : "registers to global",
-                          "",
-                          false,
-                          {true, false}});
-  if (access.space == Space::Shared || site.sides[1])
-    categories.push_back({verb + (isMatrix ? "matrix" : ".shared"),
-                          loads ? "shared to registers" : "registers to shared",
-                          "",
-                          false,
-                          {false, true}});
-  if (access.space == Space::Local || site.uncostedRequests)
-    categories.push_back(
-        {verb + ".local", loads ? "local to registers" : "registers to local",
-         "local memory is not costed: ptxas decides what stays there"});
-  return categories;
-}
-
 std::string placeOf(const SourceLocation &location) {
   return formatv("{0}:{1}", location.file, location.line);
 }
 
-/// The instructions of one transfer.
-struct Line {
-  Category category;
+/// Drops the innermost frames that lie in CUDA's own headers: `__ldg` or
+/// `wmma::load_matrix_sync` is the access, not a place to look for it. CUB and
+/// other libraries keep theirs.
+std::vector<SourceLocation>
+withoutIntrinsics(std::vector<SourceLocation> stack) {
+  static const llvm::Regex header(
+      "(^|/)(sm_[0-9]+_[a-z_]+|cuda_(pipeline|awbarrier|fp|bf)[a-z0-9_]*|"
+      "(device|texture|surface)[a-z_]*_functions|crt/[a-z_]+)\\.h(pp)?$|"
+      "/include/((cccl/)?cuda/(std/|__)|cooperative_groups)");
+  stack.erase(stack.begin(), std::find_if(stack.begin(), stack.end() - 1,
+                                          [](const SourceLocation &frame) {
+                                            return !header.match(frame.file);
+                                          }));
+  return stack;
+}
+
+/// The requests of one transfer.
+struct Row {
+  /// Those that make the requests, and those of the line that make none.
   std::vector<const Op *> ops;
-  /// The kernel's own line, where that is a call.
-  std::string calledFrom;
+  ClassTally counted;
+  /// The accesses and classes that were added up.
+  std::vector<std::pair<uint32_t, RequestClass>> sources;
+};
+
+/// The instructions of one kind at one call stack.
+struct Line {
+  AccessKind kind;
+  std::vector<SourceLocation> stack;
+  std::map<RequestClass, Row> rows;
+  /// They made no request: ptxas merges them into others, or they did not run.
+  std::vector<const Op *> idleOps;
 };
 
 class Summarizer {
@@ -128,24 +64,31 @@ public:
     Result &result = explanation.result;
     result.target = &launch.target;
     result.scope = Result::Scope::WholeLaunch;
-    std::vector<size_t> transferOfAccess(program.accesses.size());
-    for (const Line &line : groupByLine()) {
-      std::optional<TransferResult> transfer = describe(line);
-      if (!transfer)
-        continue;
-      for (const Op *op : line.ops)
-        if (line.category.sides[1])
-          transferOfAccess[op->access] = result.transfers.size();
-      result.transfers.push_back(std::move(*transfer));
+    for (const Op *op : listedOps())
+      addToLines(*op);
+    for (Line &line : lines) {
+      if (line.rows.empty())
+        line.rows[{}];
+      for (auto &[requestClass, row] : line.rows) {
+        llvm::append_range(row.ops, line.idleOps);
+        std::optional<TransferResult> transfer =
+            describe(line, requestClass, row);
+        if (!transfer)
+          continue;
+        for (const auto &source : row.sources)
+          transferOf[source] = result.transfers.size();
+        result.transfers.push_back(std::move(*transfer));
+      }
     }
     if (launch.keepsSharedPatterns)
-      listSharedBuffers(transferOfAccess);
+      listSharedBuffers();
     explanation.warpInstructions = tally.warpInstructions;
     return std::move(explanation);
   }
 
 private:
-  std::vector<Line> groupByLine() const {
+  /// In the order of the text.
+  std::vector<const Op *> listedOps() const {
     std::vector<const Op *> ops;
     // If nothing ran, blocks that we did not walk may yet run any of them.
     bool listsAll = !doubts.empty() && !tally.requests;
@@ -153,28 +96,39 @@ private:
       if (op.kind == Op::Memory && (listsAll || tally.accesses[op.access].ran ||
                                     tally.accesses[op.access].unknownBranch))
         ops.push_back(&op);
-    llvm::sort(ops,
-               [](const Op *a, const Op *b) { return a->origin < b->origin; });
+    std::ranges::sort(ops, {}, &Op::access);
+    return ops;
+  }
 
-    std::vector<Line> lines;
-    std::map<std::array<std::string, 4>, size_t> indexOf;
-    for (const Op *op : ops) {
-      std::string place = placeOf(program.locationOf(op->origin));
-      std::string outermost = placeOf(program.callStackOf(op->origin).back());
-      for (Category &category : categoriesOf(program.accesses[op->access],
-                                             tally.accesses[op->access],
-                                             program.opcodeOf(op->origin))) {
-        auto [entry, isNew] =
-            indexOf.try_emplace({place, outermost, category.instruction,
-                                 category.description.str()},
-                                lines.size());
-        if (isNew)
-          lines.push_back(
-              {std::move(category), {}, outermost == place ? "" : outermost});
-        lines[entry->second].ops.push_back(op);
-      }
+  Line &lineOf(const Op &op, Space space) {
+    AccessKind kind = kindOfAccess(program, op, space);
+    std::vector<SourceLocation> stack = program.callStackOf(op.origin);
+    std::vector<std::string> key = {kind.instruction, kind.description.str(),
+                                    kind.hidesRequests ? "hidden" : ""};
+    llvm::append_range(key, llvm::map_range(stack, placeOf));
+    auto [entry, isNew] = lineAt.try_emplace(std::move(key), lines.size());
+    if (isNew)
+      lines.push_back({std::move(kind), withoutIntrinsics(std::move(stack))});
+    return lines[entry->second];
+  }
+
+  void addToLines(const Op &op) {
+    const AccessTally &site = tally.accesses[op.access];
+    if (Space space = program.accesses[op.access].space;
+        site.classes.empty() && space != Space::Const && space != Space::Param)
+      lineOf(op, space).idleOps.push_back(&op);
+    uint64_t lowestShared = 0;
+    for (const auto &[counted, requests] : site.classes) {
+      // What stands in for an unknown index may overrun into later variables.
+      RequestClass shown = counted;
+      lowestShared = lowestShared ? lowestShared : counted.sharedBuffer;
+      if (site.unknownAddress && counted.sharedBuffer)
+        shown.sharedBuffer = lowestShared;
+      Row &row = lineOf(op, counted.space).rows[shown];
+      row.ops.push_back(&op);
+      row.counted.merge(requests);
+      row.sources.emplace_back(op.access, counted);
     }
-    return lines;
   }
 
   static void addOnce(std::vector<std::string> &list, const std::string &text) {
@@ -182,10 +136,10 @@ private:
       list.push_back(text);
   }
 
-  std::vector<std::string> doubtsAbout(const Line &line) const {
+  std::vector<std::string> doubtsAbout(const Row &row) const {
     std::vector<std::string> reasons;
     std::optional<uint32_t> branch;
-    for (const Op *op : line.ops) {
+    for (const Op *op : row.ops) {
       const AccessTally &site = tally.accesses[op->access];
       if (site.unknownAddress)
         addOnce(
@@ -206,13 +160,20 @@ private:
     return reasons;
   }
 
-  std::string bufferAt(const SampleRequest &sample) const {
-    uint64_t address = sample.access.address[firstLane(sample.access.active)];
-    if (isGlobal(sample.traffic))
-      return regionOf(address) < launch.regions.size()
-                 ? launch.regions[regionOf(address)].name
-                 : "";
-    const PlacedVariable *placed = program.sharedVariableAt(address);
+  std::string globalName(uint64_t buffer) const {
+    if (!buffer)
+      return "";
+    const PlacedVariable *placed =
+        regionOf(buffer) == uint64_t(Space::Global)
+            ? program.variableAt(Space::Global,
+                                 buffer - regionBase(Space::Global))
+            : nullptr;
+    return placed ? shortName(*placed->variable)
+                  : launch.regions[regionOf(buffer)].name;
+  }
+
+  std::string sharedName(uint64_t buffer) const {
+    const PlacedVariable *placed = program.sharedVariableAt(buffer);
     return placed ? shortName(*placed->variable) : "";
   }
 
@@ -223,91 +184,94 @@ private:
     return scope == std::string::npos ? name : name.substr(scope + 2);
   }
 
-  void addSide(const Line &line, size_t side, Figures &figures,
-               TransferResult &transfer) const {
-    SideTally sum;
-    for (const Op *op : line.ops)
-      if (const auto &counted = tally.accesses[op->access].sides[side])
-        sum.merge(*counted);
-    if (!sum.figures.total.requests)
+  void nameBuffers(const Access &access, const RequestClass &requestClass,
+                   TransferResult &transfer) const {
+    std::string global = globalName(requestClass.globalBuffer),
+                shared = sharedName(requestClass.sharedBuffer);
+    if (access.operation == Access::AsyncCopy) {
+      transfer.sourceBuffer = global;
+      transfer.destinationBuffer = shared;
       return;
-    const SampleRequest &sample = sum.costliest;
-    figures[sample.traffic] = sum.figures;
-    transfer.samples.push_back(sample);
-    if (std::optional<Cause> cause = explainRequest(launch.target, sample))
-      transfer.causes.push_back(*cause);
-    bool reads = sample.traffic == Traffic::GlobalLoad ||
-                 sample.traffic == Traffic::SharedLoad;
-    (reads ? transfer.sourceBuffer : transfer.destinationBuffer) =
-        bufferAt(sample);
-  }
-
-  void addWidthCause(const Line &line, const Figures &figures,
-                     TransferResult &transfer) const {
-    const Target &target = launch.target;
-    int width = figures.widthBytes();
-    if (width && width < target.widestSharedBytes &&
-        llvm::all_of(
-            line.ops,
-            [&](const Op *op) {
-              return program.accesses[op->access].hasNeighbour;
-            }))
-      transfer.causes.push_back(
-          {Cause::Figure::Width,
-           formatv("each lane moves adjacent bytes in separate instructions of "
-                   "{0} B, as a compiler "
-                   "does where it cannot prove their alignment or that they "
-                   "share a mask",
-                   width)});
-  }
-
-  std::string describeUncosted(const Line &line) const {
-    Counts requests, bytes;
-    for (const Op *op : line.ops) {
-      requests += {tally.accesses[op->access].uncostedRequests};
-      bytes += {tally.accesses[op->access].bulkBytes};
     }
-    return formatv("{0} ({1}{2} request{3}{4})", line.category.uncosted,
-                   doubtsAbout(line).empty() ? "" : "an estimated ",
-                   requests.requests, requests.requests == 1 ? "" : "s",
-                   bytes.requests ? formatv(", {0} B", bytes.requests).str()
-                                  : "");
+    (access.mayWrite(requestClass.space) ? transfer.destinationBuffer
+                                         : transfer.sourceBuffer) =
+        global + shared;
   }
 
-  /// Nothing for a line that surely makes no request.
-  std::optional<TransferResult> describe(const Line &line) const {
-    const Category &category = line.category;
-    TransferResult transfer{.location = program.locationOf(line.ops[0]->origin),
-                            .kernel = program.kernel->name.str(),
-                            .description = category.description.str(),
-                            .instruction = category.instruction};
-    if (!line.calledFrom.empty())
-      transfer.notes.push_back("called from " + line.calledFrom);
-    if (category.hidesRequests) {
-      transfer.efficiency =
-          Estimate{{}, "left out of the totals: " + describeUncosted(line)};
+  void addWidthCause(const Row &row, const Figures &figures,
+                     TransferResult &transfer) const {
+    auto whyUnmerged = [&](const Op *op) {
+      return program.accesses[op->access].whyUnmerged;
+    };
+    int width = figures.widthBytes();
+    if (!width || width >= launch.target.widestSharedBytes ||
+        llvm::is_contained(llvm::map_range(row.ops, whyUnmerged), ""))
+      return;
+    if (const auto &loads = figures[Traffic::GlobalLoad];
+        loads && !transfer.causes.empty())
+      transfer.notes.emplace_back(
+          "neighbouring loads use more of the same sectors, and L1 may serve "
+          "them, so less is wasted in L2 and DRAM than in these requests");
+    transfer.causes.push_back(
+        {Cause::Figure::Width,
+         formatv("each lane moves adjacent bytes in separate instructions of "
+                 "{0} B, since {1}",
+                 width, whyUnmerged(row.ops.front()))});
+  }
+
+  std::string describeUncosted(const Line &line, const Row &row) const {
+    int64_t requests = row.counted.uncostedRequests,
+            bytes = row.counted.bulkBytes;
+    return formatv("{0} ({1}{2} request{3}{4})", line.kind.uncosted,
+                   doubtsAbout(row).empty() ? "" : "an estimated ", requests,
+                   requests == 1 ? "" : "s",
+                   bytes ? formatv(", {0} B", bytes).str() : "");
+  }
+
+  /// Nothing for a row that surely makes no request.
+  std::optional<TransferResult> describe(const Line &line,
+                                         const RequestClass &requestClass,
+                                         const Row &row) const {
+    const AccessKind &kind = line.kind;
+    TransferResult transfer{
+        .location = line.stack.front(),
+        .callStack = {line.stack.begin() + 1, line.stack.end()},
+        .kernel = program.kernel->name.str(),
+        .description = kind.description.str(),
+        .instruction = kind.instruction};
+    nameBuffers(program.accesses[row.ops.front()->access], requestClass,
+                transfer);
+    if (kind.hidesRequests) {
+      transfer.efficiency = Estimate{
+          {}, "left out of the totals: " + describeUncosted(line, row)};
       return transfer;
     }
-    if (!category.uncosted.empty()) {
-      transfer.efficiency = Uncosted{describeUncosted(line)};
+    if (!kind.uncosted.empty()) {
+      transfer.efficiency = Uncosted{describeUncosted(line, row)};
       return transfer;
     }
 
     Figures figures;
-    for (size_t side : {0, 1})
-      if (category.sides[side])
-        addSide(line, side, figures, transfer);
-    addWidthCause(line, figures, transfer);
-    bool merges = llvm::any_of(line.ops, [&](const Op *op) {
+    for (const auto &side : row.counted.sides) {
+      if (!side)
+        continue;
+      const SampleRequest &sample = side->costliest;
+      figures[sample.traffic] = side->figures;
+      transfer.samples.push_back(sample);
+      if (std::optional<Cause> cause = explainRequest(launch.target, sample))
+        transfer.causes.push_back(*cause);
+    }
+    addWidthCause(row, figures, transfer);
+    bool merges = llvm::any_of(row.ops, [&](const Op *op) {
       const Access::Pieces &pieces = program.accesses[op->access].pieces;
       return pieces && !pieces->empty();
     });
-    for (const Op *op : line.ops)
+    for (const Op *op : row.ops)
       if (const Access &access = program.accesses[op->access];
           access.pieces && merges != access.pieces->empty())
         addOnce(transfer.notes, access.change.str());
 
-    std::vector<std::string> reasons = doubtsAbout(line);
+    std::vector<std::string> reasons = doubtsAbout(row);
     if (figures == Figures() &&
         reasons.size() == (tally.requests ? doubts.size() : 0))
       return std::nullopt;
@@ -318,18 +282,50 @@ private:
     return transfer;
   }
 
-  void listSharedBuffers(llvm::ArrayRef<size_t> transferOfAccess) {
+  /// Notes where an instruction whose addresses no swizzle or padding could
+  /// follow meets shared memory.
+  void findFixedLayouts(const Op &op) {
+    const Access &access = program.accesses[op.access];
+    if (!access.isBulk() && (access.operation != Access::Other ||
+                             access.widthBytes || access.isPrefetch))
+      return;
+    const AccessTally &site = tally.accesses[op.access];
+    auto fix = [&](SharedBuffer &buffer, uint64_t address) {
+      buffer.fixedFrom = std::min<uint64_t>(buffer.fixedFrom, address);
+      buffer.fixedBy = kindOfAccess(program, op, Space::Shared).instruction;
+    };
+    bool mayBeAnywhere =
+        access.mayTouch(Space::Shared)
+            ? site.unknownAddress || site.classes.empty()
+            : access.space != Space::Tensor &&
+                  StringRef(program.opcodeOf(op.origin)).contains(".shared");
+    for (SharedBuffer &buffer : explanation.sharedBuffers) {
+      if (mayBeAnywhere)
+        fix(buffer, 0);
+      for (const auto &[requestClass, counted] : site.classes)
+        if (requestClass.sharedBuffer == uint64_t(buffer.address))
+          fix(buffer, counted.lowestUncostedAddress);
+    }
+  }
+
+  void listSharedBuffers() {
     const std::vector<PlacedVariable> &variables =
         program.variablesIn(Space::Shared);
     for (auto [variable, address] : variables)
       explanation.sharedBuffers.push_back(
           {shortName(*variable), address, variable->sizeBytes});
-    for (const auto &[hash, pattern] : tally.sharedPatterns)
-      if (const PlacedVariable *placed = program.sharedVariableAt(
-              pattern.lanes.address[firstLane(pattern.lanes.active)]))
-        explanation.sharedBuffers[placed - variables.data()].patterns.push_back(
-            {transferOfAccess[pattern.access], pattern.operation, pattern.lanes,
-             pattern.requests});
+    for (const Op *op : listedOps())
+      findFixedLayouts(*op);
+    for (const auto &[hash, pattern] : tally.sharedPatterns) {
+      const PlacedVariable *placed =
+          program.sharedVariableAt(pattern.requestClass.sharedBuffer);
+      if (!placed)
+        continue;
+      size_t transfer = transferOf[{pattern.access, pattern.requestClass}];
+      explanation.sharedBuffers[placed - variables.data()].patterns.push_back(
+          {transfer, pattern.operation, pattern.lanes, pattern.requests,
+           explanation.result.transfers[transfer].instruction == "wmma.load"});
+    }
     for (SharedBuffer &buffer : explanation.sharedBuffers)
       llvm::sort(buffer.patterns,
                  [](const SharedPattern &a, const SharedPattern &b) {
@@ -343,6 +339,10 @@ private:
   const Program &program;
   const Tally &tally;
   llvm::ArrayRef<std::string> doubts;
+  std::vector<Line> lines;
+  std::map<std::vector<std::string>, size_t> lineAt;
+  /// By access and class.
+  std::map<std::pair<uint32_t, RequestClass>, size_t> transferOf;
   Explanation explanation;
 };
 

@@ -8,8 +8,8 @@
 
 namespace tf::ptx {
 
-/// One transfer for each source line and kind of access. Each of `doubts` makes
-/// every figure an estimate.
+/// One transfer for each call stack, kind of access, buffer and width. Each of
+/// `doubts` makes every figure an estimate.
 Explanation summarize(const LaunchState &launch, const Tally &tally,
                       llvm::ArrayRef<std::string> doubts);
 

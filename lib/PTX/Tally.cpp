@@ -17,24 +17,37 @@ void SideTally::merge(const SideTally &other) {
   figures.total += other.figures.total;
   figures.widthBytes = std::max(figures.widthBytes, other.figures.widthBytes);
   figures.bypassesL1 |= other.figures.bypassesL1;
-  if (std::pair(other.costliestWasteBytes, costliestBlock) >
-      std::pair(costliestWasteBytes, other.costliestBlock)) {
+  if (std::pair(other.costliestRank, costliestBlock) >
+      std::pair(costliestRank, other.costliestBlock)) {
     costliest = other.costliest;
-    costliestWasteBytes = other.costliestWasteBytes;
+    costliestRank = other.costliestRank;
     costliestBlock = other.costliestBlock;
   }
 }
 
-static void mergeAccess(AccessTally &into, AccessTally &from) {
-  for (auto [side, other] : llvm::zip(into.sides, from.sides)) {
-    if (!side)
-      side = std::move(other);
-    else if (other)
-      side->merge(*other);
+void ClassTally::merge(const ClassTally &other) {
+  for (auto [side, added] : llvm::zip(sides, other.sides)) {
+    if (added && !side)
+      side = std::make_unique<SideTally>();
+    if (added)
+      side->merge(*added);
   }
-  addTo(into.uncostedRequests, from.uncostedRequests);
-  addTo(into.bulkBytes, from.bulkBytes);
+  addTo(uncostedRequests, other.uncostedRequests);
+  addTo(bulkBytes, other.bulkBytes);
+  lowestUncostedAddress =
+      std::min(lowestUncostedAddress, other.lowestUncostedAddress);
+}
 
+ClassTally AccessTally::total() const {
+  ClassTally sum;
+  for (const ClassTally &counted : llvm::make_second_range(classes))
+    sum.merge(counted);
+  return sum;
+}
+
+static void mergeAccess(AccessTally &into, const AccessTally &from) {
+  for (const auto &[requestClass, counted] : from.classes)
+    into.classes[requestClass].merge(counted);
   into.ran |= from.ran;
   into.unknownAddress |= from.unknownAddress;
   into.unknownPredicate |= from.unknownPredicate;
@@ -57,13 +70,21 @@ void Tally::merge(Tally &&other) {
   writtenRegions.insert_range(other.writtenRegions);
 }
 
-/// The last request of one side, and how often it has come since it was costed.
-struct Counter::Repeat {
-  Lanes address{}, sourceBytes{}, destination{};
+/// The requests of one instruction and class, and the last one among them.
+struct Counter::Stream {
+  Lanes address{}, source{}, sourceBytes{};
+  ClassTally &counted;
   LaneMask lanes = 0;
-  int widthBytes = 0;
-  Counts counts;
+  /// What each side of the last request costs, and how often it has come since.
+  std::array<Counts, 2> counts{};
   int64_t times = 0;
+
+  void flush() {
+    for (auto [side, each] : llvm::zip(counted.sides, counts))
+      if (side)
+        side->figures.total += std::exchange(each, {}) * times;
+    times = 0;
+  }
 };
 
 /// Whether all of `lanes` moved by one multiple of `periodBytes`.
@@ -80,16 +101,17 @@ static bool isShifted(const Lanes &now, const Lanes &before, LaneMask lanes,
   return !differs;
 }
 
-static LaneAccess toLaneAccess(const Request &request, const Lanes &address) {
-  LaneAccess access{request.widthBytes, request.lanes};
-  for (int lane : EachLane{request.lanes})
+static LaneAccess toLaneAccess(int widthBytes, LaneMask lanes,
+                               const Lanes &address) {
+  LaneAccess access{widthBytes, lanes};
+  for (int lane : EachLane{lanes})
     access.address[lane] = address[lane] & INT64_MAX;
   return access;
 }
 
 Counter::Counter(const LaunchState &launch)
-    : launch(launch), repeats(launch.program.accesses.size()) {
-  tally.accesses.resize(repeats.size());
+    : launch(launch), streams(launch.program.accesses.size()) {
+  tally.accesses.resize(streams.size());
 }
 
 Counter::~Counter() = default;
@@ -99,102 +121,162 @@ void Counter::startBlock(int64_t index, int64_t blockWeight) {
   weight = blockWeight;
 }
 
+uint64_t Counter::globalBufferAt(uint64_t address) const {
+  uint64_t region = regionOf(address);
+  if (region < uint64_t(Space::Global) || region >= launch.regions.size())
+    return 0;
+  uint64_t base = regionBase(region);
+  const PlacedVariable *placed =
+      region == uint64_t(Space::Global)
+          ? launch.program.variableAt(Space::Global, address - base)
+          : nullptr;
+  return base + (placed ? placed->address : 0);
+}
+
+uint64_t Counter::sharedBufferAt(uint64_t address) const {
+  const PlacedVariable *placed = launch.program.sharedVariableAt(address);
+  return placed ? placed->address : 0;
+}
+
+Counter::Stream &Counter::streamOf(uint32_t access,
+                                   const RequestClass &requestClass) {
+  std::unique_ptr<Stream> &stream = streams[access][requestClass];
+  if (!stream)
+    stream = std::make_unique<Stream>(
+        Stream{.counted = tally.accesses[access].classes[requestClass]});
+  return *stream;
+}
+
 void Counter::count(uint32_t access, const Request &request) {
-  bool isShared = request.traffic >= Traffic::SharedLoad;
-  std::unique_ptr<Repeat> &last = repeats[access][isShared];
-  if (!last) {
-    last = std::make_unique<Repeat>();
-    tally.accesses[access].sides[isShared] = std::make_unique<SideTally>();
-  }
   const Target &target = launch.target;
-  bool isRepeat =
-      last->lanes == request.lanes && last->widthBytes == request.widthBytes &&
-      isShifted(request.address, last->address, request.lanes,
-                isShared ? target.wavefrontBytes() : target.lineBytes) &&
-      (!request.sourceBytes || *request.sourceBytes == last->sourceBytes) &&
-      (!request.destination ||
-       isShifted(*request.destination, last->destination, request.lanes,
-                 target.sectorBytes));
-  if (!isRepeat) {
-    flush(access, isShared);
-    cost(access, request, *last);
+  bool isShared = request.traffic >= Traffic::SharedLoad;
+  uint64_t first = request.address[firstLane(request.lanes)];
+  RequestClass requestClass{isShared ? Space::Shared : Space::Global,
+                            isShared ? 0 : globalBufferAt(first),
+                            isShared ? sharedBufferAt(first) : 0,
+                            request.widthBytes};
+  auto laneAccess = [&] {
+    return toLaneAccess(request.widthBytes, request.lanes, request.address);
+  };
+  Stream &stream = streamOf(access, requestClass);
+  if (stream.lanes != request.lanes ||
+      !isShifted(request.address, stream.address, request.lanes,
+                 isShared ? target.wavefrontBytes() : target.lineBytes)) {
+    stream.flush();
+    stream.lanes = request.lanes;
+    stream.address = request.address;
+    LaneAccess lanes = laneAccess();
+    record(stream, {request.traffic, lanes,
+                    isShared ? countShared(target, lanes, request.operation)
+                             : countGlobal(target, lanes),
+                    request.operation});
   }
-  addTo(last->times, weight);
+  addTo(stream.times, weight);
   ++tally.requests;
   if (isShared && launch.keepsSharedPatterns)
-    keepPattern(access, request);
+    keepPattern(
+        {access, requestClass, request.operation, laneAccess(), weight});
 }
 
-void Counter::flush(uint32_t access, bool isShared) {
-  if (Repeat *last = repeats[access][isShared].get())
-    tally.accesses[access].sides[isShared]->figures.total +=
-        last->counts * std::exchange(last->times, 0);
-}
-
-void Counter::cost(uint32_t access, const Request &request, Repeat &repeat) {
-  repeat.address = request.address;
-  repeat.lanes = request.lanes;
-  repeat.widthBytes = request.widthBytes;
-  llvm::SmallVector<uint8_t, kWarpLanes> sourceBytes;
-  if (request.sourceBytes) {
-    repeat.sourceBytes = *request.sourceBytes;
-    sourceBytes.assign(repeat.sourceBytes.begin(), repeat.sourceBytes.end());
-  }
-
+void Counter::count(uint32_t access, const AsyncCopyRequest &copy) {
   const Target &target = launch.target;
-  LaneAccess lanes = toLaneAccess(request, request.address);
-  AccessTally &site = tally.accesses[access];
+  LaneMask reading = copy.readingLanes;
+  RequestClass requestClass{
+      Space::Shared,
+      globalBufferAt(copy.source[firstLane(reading ? reading : copy.lanes)]),
+      sharedBufferAt(copy.destination[firstLane(copy.lanes)]), copy.widthBytes};
+  auto destinationOf = [&](LaneMask lanes) {
+    return toLaneAccess(copy.widthBytes, lanes, copy.destination);
+  };
+  Stream &stream = streamOf(access, requestClass);
+  if (stream.lanes != copy.lanes || stream.sourceBytes != copy.sourceBytes ||
+      !isShifted(copy.source, stream.source, copy.lanes, target.lineBytes) ||
+      !isShifted(copy.destination, stream.address, copy.lanes,
+                 target.wavefrontBytes())) {
+    stream.flush();
+    stream.lanes = copy.lanes;
+    stream.address = copy.destination;
+    stream.source = copy.source;
+    stream.sourceBytes = copy.sourceBytes;
+    auto sizes = llvm::to_vector_of<uint8_t, kWarpLanes>(copy.sourceBytes);
+    if (reading) {
+      LaneAccess from = toLaneAccess(copy.widthBytes, reading, copy.source);
+      record(stream, {Traffic::GlobalLoad, from,
+                      copy.bypassesL1
+                          ? countBypassingCopy(target, from,
+                                               destinationOf(reading), sizes)
+                          : countGlobal(target, from, sizes)});
+      stream.counted.sides[0]->figures.bypassesL1 = copy.bypassesL1;
+    }
+    LaneAccess to = destinationOf(copy.lanes);
+    record(stream, {Traffic::AsyncSharedStore, to,
+                    countShared(target, to, SharedOperation::Store)});
+  }
+  addTo(stream.times, weight);
+  tally.requests += reading ? 2 : 1;
+  if (launch.keepsSharedPatterns)
+    keepPattern({access, requestClass, SharedOperation::Store,
+                 destinationOf(copy.lanes), weight});
+}
+
+/// Makes `request` one side of the stream's last request.
+void Counter::record(Stream &stream, const SampleRequest &request) {
   bool isShared = !isGlobal(request.traffic);
-  if (isShared) {
-    repeat.counts = countShared(target, lanes, request.operation);
-
-  } else if (request.destination) {
-    repeat.destination = *request.destination;
-    repeat.counts = countBypassingCopy(
-        target, lanes, toLaneAccess(request, repeat.destination), sourceBytes);
-  } else {
-    repeat.counts = countGlobal(target, lanes, sourceBytes);
-  }
-
-  SideTally &side = *site.sides[isShared];
-  side.figures.widthBytes =
-      std::max(side.figures.widthBytes, request.widthBytes);
-  side.figures.bypassesL1 = request.destination != nullptr;
+  stream.counts[isShared] = request.counts;
+  std::unique_ptr<SideTally> &side = stream.counted.sides[isShared];
+  if (!side)
+    side = std::make_unique<SideTally>();
+  side->figures.widthBytes = request.access.widthBytes;
   Figures alone;
-  alone[request.traffic] = {request.widthBytes, repeat.counts};
-  if (int64_t waste = alone.wastedBytes(target);
-      waste > side.costliestWasteBytes) {
-    side.costliest = {request.traffic, lanes, repeat.counts, request.operation};
-    side.costliestWasteBytes = waste;
-    side.costliestBlock = block;
+  alone[request.traffic] = {request.access.widthBytes, request.counts};
+  const LaneAccess &lanes = request.access;
+  bool isSpread = false;
+  for (int lane : EachLane{lanes.active})
+    isSpread |= lanes.address[lane] != lanes.address[firstLane(lanes.active)];
+  if (std::pair rank(alone.wastedBytes(launch.target), isSpread);
+      rank > side->costliestRank) {
+    side->costliest = request;
+    side->costliestRank = rank;
+    side->costliestBlock = block;
   }
 }
 
-void Counter::keepPattern(uint32_t access, const Request &request) {
-  LaneAccess lanes = toLaneAccess(request, request.address);
-  uint64_t hash = llvm::hash_combine(llvm::xxh3_64bits(bytesOf(lanes.address)),
-                                     lanes.active, lanes.widthBytes, access);
-  if (tally.sharedPatterns.size() == kMaxSharedPatterns &&
-      !tally.sharedPatterns.contains(hash)) {
+void Counter::keepPattern(const SharedPatternTally &pattern) {
+  const LaneAccess &lanes = pattern.lanes;
+  uint64_t hash = llvm::hash_combine(
+      llvm::xxh3_64bits(bytesOf(lanes.address)), lanes.active, lanes.widthBytes,
+      pattern.access, pattern.requestClass.globalBuffer);
+  if (auto kept = tally.sharedPatterns.find(hash);
+      kept != tally.sharedPatterns.end())
+    addTo(kept->second.requests, pattern.requests);
+  else if (tally.sharedPatterns.size() < kMaxSharedPatterns)
+    tally.sharedPatterns.emplace(hash, pattern);
+  else
     tally.droppedSharedPatterns = true;
-    return;
-  }
-  auto entry = tally.sharedPatterns.try_emplace(
-      hash, SharedPatternTally{access, request.operation, lanes, 0});
-  addTo(entry.first->second.requests, weight);
 }
 
-void Counter::countUncosted(uint32_t access, int64_t bulkBytes) {
-  AccessTally &site = tally.accesses[access];
-  addTo(site.uncostedRequests, weight);
-  addTo(site.bulkBytes,
+void Counter::countUncosted(uint32_t access, Space space, uint64_t address,
+                            int64_t bulkBytes) {
+  if (space == Space::Generic) {
+    space = spaceOfAddress(address);
+    address -= space == Space::Global ? 0 : regionBase(space);
+  }
+  ClassTally &counted =
+      tally.accesses[access]
+          .classes[{space, space == Space::Global ? globalBufferAt(address) : 0,
+                    space == Space::Shared ? sharedBufferAt(address) : 0}];
+  addTo(counted.uncostedRequests, weight);
+  addTo(counted.bulkBytes,
         std::min<uint64_t>(
             llvm::SaturatingMultiply<uint64_t>(bulkBytes, weight), INT64_MAX));
+  counted.lowestUncostedAddress =
+      std::min(counted.lowestUncostedAddress, address);
 }
 
 Tally Counter::finish() {
-  for (size_t access = 0; access < repeats.size(); ++access)
-    for (bool isShared : {false, true})
-      flush(access, isShared);
+  for (auto &byClass : streams)
+    for (auto &stream : llvm::make_second_range(byClass))
+      stream->flush();
+  streams.clear();
   return std::move(tally);
 }

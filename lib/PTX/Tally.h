@@ -12,29 +12,55 @@
 
 namespace tf::ptx {
 
-/// One memory side of one instruction.
+/// One memory side of some requests.
 struct SideTally {
   SideFigures figures;
-  /// The request that wastes most; among equals, the one of the lowest block.
+  /// The request that wastes most. Among equals, one that is no broadcast comes
+  /// first, and then the one of the lowest block.
   SampleRequest costliest;
-  int64_t costliestWasteBytes = -1, costliestBlock = 0;
+  std::pair<int64_t, bool> costliestRank = {-1, false};
+  int64_t costliestBlock = 0;
 
   void merge(const SideTally &other);
 };
 
-struct AccessTally {
+/// What keeps the requests of one instruction apart in a report. A request
+/// belongs to the buffers of its first lane.
+struct RequestClass {
+  /// For cp.async, the shared space.
+  Space space = Space::Generic;
+  /// The address at which each buffer starts, or 0 for none.
+  uint64_t globalBuffer = 0, sharedBuffer = 0;
+  int widthBytes = 0;
+
+  auto operator<=>(const RequestClass &) const = default;
+};
+
+/// The requests of one class.
+struct ClassTally {
   /// The global side and the shared side.
   std::array<std::unique_ptr<SideTally>, 2> sides;
-  /// Requests that are listed but not costed.
+  /// Requests that are listed but not costed, and their lowest address.
   int64_t uncostedRequests = 0, bulkBytes = 0;
+  uint64_t lowestUncostedAddress = UINT64_MAX;
+
+  void merge(const ClassTally &other);
+};
+
+struct AccessTally {
+  std::map<RequestClass, ClassTally> classes;
 
   bool ran = false, unknownAddress = false, unknownPredicate = false;
   /// The origin of the first branch on unknown data that decides if it runs.
   std::optional<uint32_t> unknownBranch;
+
+  /// The sum over all classes.
+  ClassTally total() const;
 };
 
 struct SharedPatternTally {
   uint32_t access;
+  RequestClass requestClass;
   SharedOperation operation;
   LaneAccess lanes;
   int64_t requests;
@@ -54,20 +80,26 @@ struct Tally {
   void merge(Tally &&other);
 };
 
-/// One request, as the executor sees it.
+/// One load or store, as the executor sees it.
 struct Request {
   Traffic traffic;
   SharedOperation operation;
   int widthBytes;
   LaneMask lanes;
   const Lanes &address;
-  /// For the source of cp.async: each lane's size, and if it bypasses L1, its
-  /// destination.
-  const Lanes *sourceBytes = nullptr, *destination = nullptr;
 };
 
-/// Costs requests. A request that repeats its instruction's last one, moved by
-/// whole lines, is not costed again.
+/// One cp.async, whose sides each depend on the other.
+struct AsyncCopyRequest {
+  int widthBytes;
+  bool bypassesL1;
+  /// All that write, and those of them that read any byte.
+  LaneMask lanes, readingLanes;
+  const Lanes &source, &destination, &sourceBytes;
+};
+
+/// Costs requests. A request that repeats the last one of its instruction and
+/// class, moved by whole lines, is not costed again.
 class Counter {
 public:
   explicit Counter(const LaunchState &launch);
@@ -76,19 +108,25 @@ public:
   /// Each request from now on stands for `weight` of the launch's.
   void startBlock(int64_t index, int64_t weight);
   void count(uint32_t access, const Request &request);
-  void countUncosted(uint32_t access, int64_t bulkBytes = 0);
+  void count(uint32_t access, const AsyncCopyRequest &copy);
+  /// `address` is in `space`, which may be the generic one.
+  void countUncosted(uint32_t access, Space space, uint64_t address,
+                     int64_t bulkBytes = 0);
   Tally finish();
 
   Tally tally;
 
 private:
-  struct Repeat;
-  void flush(uint32_t access, bool isShared);
-  void cost(uint32_t access, const Request &request, Repeat &repeat);
-  void keepPattern(uint32_t access, const Request &request);
+  struct Stream;
+  Stream &streamOf(uint32_t access, const RequestClass &requestClass);
+  uint64_t globalBufferAt(uint64_t address) const;
+  uint64_t sharedBufferAt(uint64_t address) const;
+  void record(Stream &stream, const SampleRequest &request);
+  void keepPattern(const SharedPatternTally &pattern);
 
   const LaunchState &launch;
-  std::vector<std::array<std::unique_ptr<Repeat>, 2>> repeats;
+  /// By Op::access.
+  std::vector<std::map<RequestClass, std::unique_ptr<Stream>>> streams;
   int64_t block = 0, weight = 1;
 };
 

@@ -3,6 +3,7 @@
 #include "TritonCache.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Support/FileGuard.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -15,14 +16,15 @@ namespace path = llvm::sys::path;
 
 /// Inductor keeps variants in CACHE/triton/DEVICE/HASH.
 constexpr int kMaxFolderDepth = 3;
-/// Triton compiles a variant of its own for multiples of this.
-constexpr int64_t kSpecializedDivisor = 16;
 
 static std::string readBeside(StringRef ptxPath, StringRef extension) {
   llvm::SmallString<128> other = ptxPath;
   path::replace_extension(other, extension);
   auto file = llvm::MemoryBuffer::getFile(other);
-  return file ? (*file)->getBuffer().str() : "";
+  if (!file)
+    return "";
+  recordInput(other);
+  return (*file)->getBuffer().str();
 }
 
 /// From `tt.func public @k(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32}
@@ -37,6 +39,11 @@ static std::vector<SourceParameter> readSignature(StringRef ir) {
                               rest.ltrim().starts_with("!tt.ptr")};
     rest.split("tt.divisibility = ")
         .second.consumeInteger(10, parameter.divisor);
+    // A tensor descriptor's extents and strides have dots in their names.
+    if (!name.contains('.'))
+      parameter.integerBits = rest.ltrim().starts_with("i32")   ? 32
+                              : rest.ltrim().starts_with("i64") ? 64
+                                                                : 0;
     parameters.push_back(parameter);
   }
   return parameters;
@@ -61,6 +68,8 @@ std::optional<TritonVariant> ptx::readTritonVariant(StringRef ptxPath) {
   llvm::SmallString<128> absolute = ptxPath;
   if (!llvm::sys::fs::make_absolute(absolute))
     path::remove_dots(absolute, /*remove_dot_dot=*/true);
+  recordInput(ptxPath);
+  std::string ir = readBeside(ptxPath, "ttir");
   return TritonVariant{
       ptxPath.str(),
       metadata->getString("name").value_or(path::stem(ptxPath)).str(),
@@ -71,7 +80,7 @@ std::optional<TritonVariant> ptx::readTritonVariant(StringRef ptxPath) {
       std::clamp<int64_t>(metadata->getInteger("num_ctas").value_or(1), 1,
                           INT16_MAX),
       metadata->getInteger("shared").value_or(0),
-      readSignature(readBeside(ptxPath, "ttir"))};
+      readSignature(ir.empty() ? readBeside(ptxPath, "ttgir") : ir)};
 }
 
 llvm::Expected<std::vector<TritonVariant>>
@@ -99,11 +108,14 @@ ptx::findTritonVariants(StringRef folder) {
   return variants;
 }
 
-bool ptx::isFullySpecialized(const TritonVariant &variant,
-                             const MatchedArguments &arguments) {
-  return llvm::all_of(llvm::zip(variant.parameters, arguments), [](auto pair) {
-    auto [parameter, argument] = pair;
-    return parameter.divisor > 1 ||
-           !isMultipleOf(*argument, kSpecializedDivisor);
-  });
+std::string ptx::listVariants(llvm::ArrayRef<TritonVariant> variants) {
+  std::string list;
+  for (const TritonVariant &variant : variants) {
+    list += "\n  " + variant.describe() + "\n   ";
+    for (const SourceParameter &parameter : variant.parameters)
+      list += " " + parameter.name +
+              (parameter.divisor > 1 ? "%" + std::to_string(parameter.divisor)
+                                     : "");
+  }
+  return list;
 }

@@ -11,7 +11,7 @@ namespace tf::ptx {
 struct TritonVariant {
   std::string ptxPath, name, folder, hash;
   int64_t warps = 0, stages = 0, blocksPerProgram = 1, sharedBytes = 0;
-  /// Empty without NAME.ttir.
+  /// Empty without NAME.ttir, or Gluon's NAME.ttgir.
   std::vector<SourceParameter> parameters;
 
   /// One line, without the parameters.
@@ -25,10 +25,21 @@ std::optional<TritonVariant> readTritonVariant(llvm::StringRef ptxPath);
 llvm::Expected<std::vector<TritonVariant>>
 findTritonVariants(llvm::StringRef folder);
 
-/// Whether Triton's launcher would specialize on nothing more than the variant
-/// did, and so pick it for these arguments.
-bool isFullySpecialized(const TritonVariant &variant,
-                        const MatchedArguments &arguments);
+/// A variant, and the arguments that are left to give it.
+struct TritonChoice {
+  std::string ptxPath, arguments;
+  /// Why Triton would launch a variant that the cache lacks; or empty.
+  std::string doubt;
+};
+
+/// The one of `candidates` that Triton would launch. `all` tells the names of
+/// the arguments that a variant has compiled in.
+llvm::Expected<TritonChoice> chooseTritonVariant(
+    llvm::StringRef folder, llvm::ArrayRef<TritonVariant> candidates,
+    llvm::ArrayRef<TritonVariant> all, llvm::StringRef arguments);
+
+/// Two lines for each, each after a line break.
+std::string listVariants(llvm::ArrayRef<TritonVariant> variants);
 
 } // namespace tf::ptx
 

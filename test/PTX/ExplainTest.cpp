@@ -173,6 +173,28 @@ TEST_F(Explain, LaysOutStructs) {
                                         HasSubstr("a struct of 24 B")));
 }
 
+TEST_F(Explain, NullAndBoolFieldsHaveTheirSizesInC) {
+  std::string ptx =
+      kernelAround("ld.param.u32 %r2, [view+12]; mul.lo.u32 %r1, %r2, %t;" +
+                       std::string(kScatter),
+                   "", ", .param .align 8 .b8 view[24]");
+  options.arguments = "ptr,ptr,{null,true,false,1,32}";
+  ASSERT_EQ(explainModule(ptx), "");
+  EXPECT_EQ(kinds(), "exact");
+  EXPECT_EQ(total(Traffic::GlobalStore).sectors, 4);
+}
+
+TEST_F(Explain, AGridMayCountClusters) {
+  std::string ptx = kernelAround("st.global.u32 [%result], %t;");
+  ptx.insert(ptx.find(") {") + 1,
+             " .blocksareclusters .reqntid 32 .reqnctapercluster 2, 3");
+  options.grid = Dim3{4};
+  ASSERT_EQ(explainModule(ptx), "");
+  EXPECT_EQ(total(Traffic::GlobalStore).requests, 24);
+  options.cluster = Dim3{2};
+  EXPECT_THAT(explainModule(ptx), HasSubstr("requires cluster (2,3,1)"));
+}
+
 TEST_F(Explain, KeepsTheSharedPatternsOfEachBuffer) {
   options.grid = Dim3{3};
   options.keepSharedPatterns = true;

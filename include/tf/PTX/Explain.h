@@ -45,6 +45,8 @@ struct SharedPattern {
   /// As written, from address 0 of shared memory.
   LaneAccess access;
   int64_t requests;
+  /// It is wmma's, which can follow a pitch but no swizzle.
+  bool needsPitch = false;
 };
 
 /// A `.shared` variable. All dynamic shared memory is one, of size 0.
@@ -52,6 +54,10 @@ struct SharedBuffer {
   std::string name;
   int64_t address, sizeBytes;
   std::vector<SharedPattern> patterns;
+  /// From this address up, an instruction that is not costed, such as TMA or
+  /// wgmma, may touch the buffer and so dictate its layout.
+  int64_t fixedFrom = INT64_MAX;
+  std::string fixedBy;
 };
 
 struct Explanation {

@@ -26,7 +26,9 @@ enum class Space : uint8_t {
   Param,
   Const,
   Global,
-  Register
+  Register,
+  /// The tensor cores' own memory, which has no variables.
+  Tensor
 };
 
 /// A fundamental type such as `.u32` or `.bf16x2`.
@@ -133,6 +135,10 @@ struct Function {
   std::vector<Variable> results, parameters;
   /// `.reqntid`, `.maxntid` and `.reqnctapercluster`.
   std::optional<Dim3> requiredBlock, largestBlock, cluster;
+  /// `.blocksareclusters`: the launch's grid counts clusters.
+  bool gridCountsClusters = false;
+  /// `.maxnreg` and `.minnctapersm`, or 0.
+  int maxRegisters = 0, minBlocksPerMultiprocessor = 0;
   std::vector<Scope> scopes;
   std::vector<Instruction> body;
   /// The indices of the instructions that follow `.pragma "nounroll"`.
@@ -142,7 +148,7 @@ struct Function {
 struct Module {
   /// What messages call the text.
   std::string name;
-  llvm::StringRef target;
+  llvm::StringRef text, target;
   std::map<llvm::StringRef, Variable> variables;
   /// Those with a body.
   std::vector<Function> functions;

@@ -7,8 +7,9 @@
 
 namespace tf::ptx {
 
-/// Gives the transfers that meet in banks the swizzle and the padding that help
-/// their buffer most. Without `keepSharedPatterns` there are none.
+/// Gives the transfers that meet in banks the swizzle or the pitch that helps
+/// their buffer most, where all its readers and writers could follow it.
+/// Without `keepSharedPatterns` there are none.
 void addRepairs(Explanation &explanation);
 
 } // namespace tf::ptx
