@@ -51,25 +51,6 @@ KernelValues::Loop KernelValues::loopOf(Operation *op, size_t dimension) {
   return loops[{op, dimension}] = loop;
 }
 
-/// Whether `value` is the same in all threads as long as `carried` is.
-bool KernelValues::staysUniform(Value value, BlockArgument carried, int &fuel) {
-  if (value == carried)
-    return true;
-  Operation *loop = carried.getOwner()->getParentOp();
-  if (!loop->isAncestor(value.getParentRegion()->getParentOp()) ||
-      llvm::is_contained(inductionVariablesOf(loop), value))
-    return !isa<VectorType>(value.getType()) &&
-           valueOf(value, 0)->isSameInBlock();
-  Operation *op = value.getDefiningOp();
-  if (!op || --fuel < 0 ||
-      !(isa_and_present<arith::ArithDialect>(op->getDialect()) ||
-        isa<affine::AffineApplyOp>(op)))
-    return false;
-  return llvm::all_of(op->getOperands(), [&](Value operand) {
-    return staysUniform(operand, carried, fuel);
-  });
-}
-
 Expr KernelValues::evaluateLoopArgument(BlockArgument argument,
                                         int64_t element) {
   Operation *op = argument.getOwner()->getParentOp();
@@ -93,9 +74,7 @@ Expr KernelValues::evaluateLoopArgument(BlockArgument argument,
       return wrapTo(pool, pool.add(first, moved), argument.getType());
     }
   }
-  int fuel = 64;
-  if (!isa<VectorType>(argument.getType()) && first->isSameInBlock() &&
-      staysUniform(next, argument, fuel))
+  if (!isa<VectorType>(argument.getType()) && analysis.isUniform(argument))
     return unknownOf(argument.getType(), kLoopIndex);
   return pool.opaque("a value that a loop carries");
 }

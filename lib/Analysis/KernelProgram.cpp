@@ -2,13 +2,14 @@
 
 #include "tf/Analysis/KernelProgram.h"
 
+#include "tf/Analysis/Aliasing.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
+#include "tf/Analysis/ValueAnalysis.h"
 
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace tf;
@@ -22,66 +23,44 @@ bool isElementwise(Operation *op) {
          isMemoryEffectFree(op);
 }
 
-/// Whether every thread of a block surely has the same value.
-bool isUniform(Value start) {
-  llvm::SetVector<Value> values;
-  values.insert(start);
-  for (size_t next = 0; next < values.size(); ++next) {
-    Value value = values[next];
-    if (scf::ForOp loop = scf::getForInductionVarOwner(value)) {
-      values.insert_range(
-          loop->getOperands().take_front(loop.getNumControlOperands()));
-    } else if (Operation *op = value.getDefiningOp()) {
-      if (!isElementwise(op) && !op->hasTrait<OpTrait::ConstantLike>() &&
-          !isa<gpu::BlockIdOp, gpu::BlockDimOp, gpu::GridDimOp>(op))
-        return false;
-      values.insert_range(op->getOperands());
-    } else {
-      auto kernel =
-          dyn_cast<gpu::GPUFuncOp>(value.getParentBlock()->getParentOp());
-      if (!kernel || !kernel.isKernel() ||
-          !value.getParentBlock()->isEntryBlock())
-        return false;
-    }
-  }
-  return true;
-}
-
-bool isSplat(Value value) {
-  if (auto broadcast = value.getDefiningOp<vector::BroadcastOp>())
-    return !isa<VectorType>(broadcast.getSourceType()) &&
-           isUniform(broadcast.getSource());
-  DenseElementsAttr constant;
-  return matchPattern(value, m_Constant(&constant)) && constant.isSplat();
-}
-
 /// Follows a register tile wherever its layout has to be the same.
 class WebFinder {
 public:
-  explicit WebFinder(const CopyIndices &indices) : indices(indices) {}
-
-  /// Whether nothing but copies and elementwise work sees the layout.
-  bool grow(Value start) {
+  WebFinder(const CopyIndices &indices, const ValueAnalysis &analysis,
+            Value start)
+      : indices(indices), analysis(analysis) {
     auto type = cast<TileType>(start.getType());
     web.values.insert(start);
     for (size_t next = 0; next < web.values.size(); ++next) {
       Value value = web.values[next];
-      if (auto tile = dyn_cast<TileType>(value.getType());
-          tile && (tile.getShape() != type.getShape() ||
-                   tile.getLayout() != type.getLayout()))
-        return false;
-      if (!followDefinition(value) ||
-          !llvm::all_of(value.getUses(),
-                        [&](OpOperand &use) { return followUse(use); }))
-        return false;
+      if (auto tile = dyn_cast<TileType>(value.getType()))
+        isFree &= tile.getShape() == type.getShape() &&
+                  tile.getLayout() == type.getLayout();
+      isFree &= followDefinition(value);
+      for (OpOperand &use : value.getUses())
+        isFree &= followUse(use);
     }
-    return true;
+    std::ranges::sort(uses, {}, [](const CopyProgram::Use &use) {
+      return std::pair(use.copy, use.role);
+    });
   }
 
   RegisterWeb web;
   CopyProgram::Registers uses;
+  /// Whether nothing but copies and elementwise work sees the layout.
+  bool isFree = true;
 
 private:
+  bool isUniform(Value value) const { return analysis.isUniform(value); }
+
+  bool isSplat(Value value) const {
+    if (auto broadcast = value.getDefiningOp<vector::BroadcastOp>())
+      return !isa<VectorType>(broadcast.getSourceType()) &&
+             isUniform(broadcast.getSource());
+    auto constant = value.getDefiningOp<arith::ConstantOp>();
+    return constant && isa<SplatElementsAttr>(constant.getValue());
+  }
+
   void addOperand(OpOperand &operand) {
     if (isSplat(operand.get()))
       web.splats.insert(&operand);
@@ -93,13 +72,14 @@ private:
     if (!isElementwise(op) && !isa<ToVectorOp, FromVectorOp>(op))
       return false;
     web.values.insert_range(op->getResults());
+    bool scalarsAreUniform = true;
     for (OpOperand &operand : op->getOpOperands()) {
       if (isa<VectorType, TileType>(operand.get().getType()))
         addOperand(operand);
-      else if (!isUniform(operand.get()))
-        return false;
+      else
+        scalarsAreUniform &= isUniform(operand.get());
     }
-    return true;
+    return scalarsAreUniform;
   }
 
   /// Adds all that becomes result `index` of a loop or a branch.
@@ -127,8 +107,9 @@ private:
       uses.push_back({indices.lookup(op), Role::Destination});
       return true;
     }
-    return addLocalOp(op) ||
-           addCarried(op, cast<OpResult>(value).getResultNumber());
+    return op->getNumRegions()
+               ? addCarried(op, cast<OpResult>(value).getResultNumber())
+               : addLocalOp(op);
   }
 
   bool followUse(OpOperand &use) {
@@ -145,7 +126,68 @@ private:
   }
 
   const CopyIndices &indices;
+  const ValueAnalysis &analysis;
 };
+
+/// Marks the copies whose source may have different values in the threads that
+/// hold one element. What a thread gets from such an exchange depends on both
+/// layouts, so the web of its result is not free either.
+void markDifferingHolders(KernelProgram &found,
+                          MutableArrayRef<WebFinder> finders,
+                          const DenseMap<Value, size_t> &webOf) {
+  SmallVector<WebFinder *> pending;
+  for (WebFinder &finder : finders)
+    if (!finder.isFree)
+      pending.push_back(&finder);
+  while (!pending.empty()) {
+    for (const CopyProgram::Use &use : pending.pop_back_val()->uses) {
+      Operation *op = found.ops[use.copy];
+      CopyProgram::Copy &copy = found.program.copies[use.copy];
+      if (use.role != Role::Source ||
+          op->getOperand(0).getDefiningOp<LoadOp>() ||
+          holdsElementsOnce(copy.transfer.source.shard))
+        continue;
+      copy.holdersMayDiffer = true;
+      if (!isa<ConvertLayoutOp>(op))
+        continue;
+      WebFinder &result = finders[webOf.lookup(op->getResult(0))];
+      if (std::exchange(result.isFree, false))
+        pending.push_back(&result);
+    }
+  }
+}
+
+void addFreeWebs(KernelProgram &found, const CopyIndices &indices,
+                 Operation *root) {
+  std::optional<ValueAnalysis> analysis;
+  std::vector<WebFinder> finders;
+  DenseMap<Value, size_t> webOf;
+  auto findWeb = [&](Value tile) {
+    if (webOf.contains(tile))
+      return;
+    if (!analysis)
+      analysis.emplace(root);
+    for (Value value :
+         finders.emplace_back(indices, *analysis, tile).web.values)
+      webOf[value] = finders.size() - 1;
+  };
+  for (Operation *op : found.ops) {
+    if (isa<StoreOp, ConvertLayoutOp>(op))
+      findWeb(op->getOperand(0));
+    if (isa<LoadOp, ConvertLayoutOp>(op))
+      findWeb(op->getResult(0));
+  }
+  markDifferingHolders(found, finders, webOf);
+  for (WebFinder &finder : finders) {
+    if (!finder.isFree ||
+        llvm::none_of(finder.uses, [&](const CopyProgram::Use &use) {
+          return isMemoryCopy(found.ops[use.copy]);
+        }))
+      continue;
+    found.program.registers.push_back(std::move(finder.uses));
+    found.webs.push_back(std::move(finder.web));
+  }
+}
 
 /// The views that lead from an allocation to `tile`, as one function; nothing
 /// if one goes by addresses and not by coordinates.
@@ -193,21 +235,6 @@ std::optional<CopyProgram::Buffer> describeBuffer(AllocSharedOp allocation,
 
 } // namespace
 
-SmallVector<OpOperand *> tf::usesThroughViews(Value buffer) {
-  SmallVector<OpOperand *> uses;
-  llvm::SetVector<Value> views;
-  views.insert(buffer);
-  for (size_t next = 0; next < views.size(); ++next) {
-    for (OpOperand &use : views[next].getUses()) {
-      if (isa<ViewLikeOpInterface>(use.getOwner()))
-        views.insert_range(use.getOwner()->getResults());
-      else
-        uses.push_back(&use);
-    }
-  }
-  return uses;
-}
-
 llvm::Expected<KernelProgram> KernelProgram::of(Operation *root,
                                                 const Target &target) {
   KernelProgram found{{&target}};
@@ -231,23 +258,6 @@ llvm::Expected<KernelProgram> KernelProgram::of(Operation *root,
     }
   });
 
-  DenseSet<Value> seen;
-  for (Operation *op : found.ops) {
-    if (!isa<LoadOp, StoreOp>(op))
-      continue;
-    Value tile = isa<LoadOp>(op) ? op->getResult(0) : op->getOperand(0);
-    if (seen.contains(tile))
-      continue;
-    WebFinder finder(indices);
-    bool isFree = finder.grow(tile);
-    seen.insert_range(finder.web.values);
-    if (!isFree)
-      continue;
-    std::ranges::sort(finder.uses, {}, [](const CopyProgram::Use &use) {
-      return std::pair(use.copy, use.role);
-    });
-    found.program.registers.push_back(std::move(finder.uses));
-    found.webs.push_back(std::move(finder.web));
-  }
+  addFreeWebs(found, indices, root);
   return found;
 }

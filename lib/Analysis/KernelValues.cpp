@@ -19,7 +19,7 @@ using namespace tf::lanes;
 KernelValues::KernelValues(ExpressionPool &pool, Operation *kernel,
                            LaunchExtents block,
                            std::optional<LaunchExtents> grid)
-    : pool(pool), kernel(kernel), block(block),
+    : pool(pool), kernel(kernel), analysis(kernel), block(block),
       thread(pool.thread(block.count())) {
   for (int axis = 0; axis < 3; ++axis) {
     // The gpu dialect bounds a grid by what 32 bits hold.
@@ -301,7 +301,9 @@ Expr KernelValues::evaluateVector(Operation *op, int64_t element) {
       .Default(nullptr);
 }
 
-std::optional<unsigned> KernelValues::uniformOriginsOf(Value value) {
+std::optional<unsigned> KernelValues::perWarpOriginsOf(Value value) {
+  if (!isOnHost(value) && analysis.isUniform(value))
+    return kScalar;
   Exprs parts;
   if (isa<MemRefType>(value.getType())) {
     MemRefView view = viewOf(value);
@@ -330,23 +332,18 @@ std::optional<unsigned> KernelValues::uniformOriginsOf(Value value) {
 
 Expr KernelValues::evaluateUnmodelled(Value value) {
   Operation *op = value.getDefiningOp();
-  bool loads = isa<memref::LoadOp, affine::AffineLoadOp, vector::LoadOp,
-                   vector::TransferReadOp>(op);
+  if (!isOnHost(value) && analysis.isUniform(value))
+    return unknownOf(value.getType(), kScalar);
+  bool loads = isPlainLoad(op);
   auto opaque = [&] {
     return loads ? pool.opaque("a value that each lane loads for itself")
                  : pool.opaque("the result of " + op->getName().getStringRef());
   };
-  // Others, such as a read of a special register, may depend on the lane.
-  constexpr StringRef kFunctionsOfOperands[] = {"arith", "complex", "index",
-                                                "math", "vector"};
-  if (!loads && !op->hasTrait<OpTrait::ConstantLike>() &&
-      (op->getNumRegions() || !isMemoryEffectFree(op) ||
-       !llvm::is_contained(kFunctionsOfOperands,
-                           op->getName().getDialectNamespace())))
+  if (!loads && !isFunctionOfOperands(op))
     return opaque();
   unsigned origins = kScalar;
   for (Value operand : op->getOperands()) {
-    std::optional<unsigned> each = uniformOriginsOf(operand);
+    std::optional<unsigned> each = perWarpOriginsOf(operand);
     if (!each)
       return opaque();
     origins |= *each;

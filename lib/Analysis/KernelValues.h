@@ -10,6 +10,7 @@
 #define TF_LIB_ANALYSIS_KERNELVALUES_H
 
 #include "Expression.h"
+#include "tf/Analysis/ValueAnalysis.h"
 #include "tf/Dialect/Kernel.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -79,15 +80,15 @@ private:
   Expr threadId(int axis);
   Expr unknownOf(mlir::Type type, unsigned origins);
   bool isOnHost(mlir::Value value) const;
-  /// The origins of a value that all lanes of a warp share; or nothing.
-  std::optional<unsigned> uniformOriginsOf(mlir::Value value);
+  /// The origins of a value whose expression is the same in all lanes of a
+  /// warp, as that of `thread / 32` is; or nothing.
+  std::optional<unsigned> perWarpOriginsOf(mlir::Value value);
 
   // KernelControl.cpp
   Loop loopOf(mlir::Operation *op, size_t dimension);
   Expr evaluateLoopArgument(mlir::BlockArgument argument, int64_t element);
   Expr evaluateBranchResult(mlir::OpResult result, int64_t element);
   Expr conditionOf(mlir::Region &region);
-  bool staysUniform(mlir::Value value, mlir::BlockArgument carried, int &fuel);
 
   // KernelViews.cpp
   MemRefView evaluateView(mlir::Value memref);
@@ -100,6 +101,7 @@ private:
 
   ExpressionPool &pool;
   mlir::Operation *kernel;
+  ValueAnalysis analysis;
   LaunchExtents block;
   Expr thread;
   std::array<Expr, 3> blockIds, gridSizes;

@@ -2,9 +2,9 @@
 
 #include "tf/Analysis/TransferSet.h"
 
-#include "Uniformity.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
+#include "tf/Analysis/ValueAnalysis.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Target/LaunchRules.h"
 
@@ -14,10 +14,10 @@
 using namespace mlir;
 using namespace tf;
 
-/// All that transferOf reads, and the target. Types and attributes are unique
-/// in their context, so their addresses stand for them.
-static std::string groupKey(Operation *op, const CopyDescription &copy,
-                            const Target &target) {
+// Types and attributes are unique in their context, so their addresses stand
+// for them.
+std::string TransferSet::groupKey(Operation *op, const CopyDescription &copy,
+                                  const Target &target) {
   std::optional<LaunchExtents> block = blockSizeOf(op);
   SmallVector<int64_t, 24> words = {
       intptr_t(&target),         block ? block->count() : -1,
@@ -94,8 +94,7 @@ TransferSet::collect(Operation *root, StringRef targetSpelling,
         set.all.push_back({op, target, group->second});
         return WalkResult::advance();
       });
-  if (walk.wasInterrupted() ||
-      (!targetOfKernel.empty() && failed(verifyUniformCopies(root))))
+  if (walk.wasInterrupted() || failed(verifyUniformCopies(root)))
     return failure();
   return set;
 }

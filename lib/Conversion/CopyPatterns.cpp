@@ -4,6 +4,7 @@
 #include "EmitSpans.h"
 #include "Patterns.h"
 #include "Tma.h"
+#include "tf/Analysis/Aliasing.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
@@ -157,6 +158,7 @@ struct LowerCopy : OpConversionPattern<Op> {
     operands.fill = fillOf(op.getFillAttr());
     operands.prefetchBytes = prefetchBytesOf(op);
     operands.fencesLoads = fillsSharedMemory(op) && endsGlobalLoads(op);
+    operands.inPlace = Aliasing(kernelOf(op)).mayBeInPlace(copy);
     for (Role role : kRoles) {
       const CopySide &side =
           role == Role::Source ? copy.source : copy.destination;

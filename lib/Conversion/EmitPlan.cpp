@@ -6,6 +6,7 @@
 #include "Predicates.h"
 #include "ShiftedLoad.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace mlir;
@@ -49,7 +50,7 @@ public:
     ArrayRef<Access> loads = path.sides.source.accesses,
                      stores = path.sides.destination.accesses;
     for (int end = 0; !loads.empty() || !stores.empty();) {
-      end += kBatchBytes * 8 / sourceBits;
+      end += operands.inPlace ? int(held.size()) : kBatchBytes * 8 / sourceBits;
       ArrayRef<Access> batch = loads.take_while(
           [&](const Access &access) { return access.values.begin < end; });
       loads = loads.drop_front(batch.size());
@@ -59,6 +60,8 @@ public:
         keepInFlight(addresses.destination
                          ? batch
                          : ArrayRef(path.sides.source.accesses));
+      if (operands.inPlace)
+        gpu::BarrierOp::create(emitter);
       for (; !stores.empty() &&
              stores[0].values.begin + stores[0].values.size <= end;
            stores = stores.drop_front())

@@ -26,6 +26,9 @@ struct CopyOperands {
   /// Whether this copy's last loads from global memory must be issued before
   /// the shared stores that follow.
   bool fencesLoads = false;
+  /// The destination may overlap the source, so the block must load all of the
+  /// tile before it stores any.
+  bool inPlace = false;
 };
 
 /// Returns the vector of words of a destination in registers, or else null.

@@ -2,7 +2,9 @@
 
 #include "Preconditions.h"
 
+#include "tf/Analysis/Calls.h"
 #include "tf/Analysis/TransferOf.h"
+#include "tf/Analysis/ValueAnalysis.h"
 #include "tf/Dialect/Dialect.h"
 #include "tf/Dialect/Kernel.h"
 
@@ -18,16 +20,10 @@ namespace {
 template <typename OpT>
 SmallVector<OpT> opsRunBy(Operation *kernel, SymbolTableCollection &symbols) {
   SmallVector<OpT> ops;
-  llvm::SetVector<Operation *> functions;
-  functions.insert(kernel);
-  for (size_t next = 0; next < functions.size(); ++next)
-    functions[next]->walk([&](Operation *op) {
-      if (auto found = dyn_cast<OpT>(op))
-        ops.push_back(found);
-      else if (auto call = dyn_cast<CallOpInterface>(op))
-        if (Operation *callee = call.resolveCallableInTable(&symbols))
-          functions.insert(callee);
-    });
+  forEachOpRunBy(kernel, symbols, [&](Operation *op) {
+    if (auto found = dyn_cast<OpT>(op))
+      ops.push_back(found);
+  });
   return ops;
 }
 
@@ -88,6 +84,8 @@ LogicalResult checkOp(Operation *op, SymbolTableCollection &symbols) {
 } // namespace
 
 LogicalResult tf::checkLoweringPreconditions(Operation *root) {
+  if (failed(verifyUniformCopies(root)))
+    return failure();
   SymbolTableCollection symbols;
   return failure(root->walk([&](Operation *op) {
                        return WalkResult(checkOp(op, symbols));

@@ -162,8 +162,9 @@ private:
 
 std::vector<Change> tf::changeRoute(const CopyProgram &program, size_t copy) {
   const Transfer &transfer = program.copies[copy].transfer;
+  // A store takes an element from its lowest holder, and an exchange from any.
   if (transfer.source.inMemory() == transfer.destination.inMemory() ||
-      picksRows(transfer))
+      picksRows(transfer) || program.copies[copy].holdersMayDiffer)
     return {};
   return Rerouter(program, copy).run();
 }

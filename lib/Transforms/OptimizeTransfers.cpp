@@ -1,17 +1,17 @@
 //===- OptimizeTransfers.cpp - Applying repairs ---------------------------===//
 
-#include "Barriers.h"
+#include "Proposals.h"
+#include "tf/Analysis/Calls.h"
 #include "tf/Analysis/EfficiencyAnalysis.h"
 #include "tf/Analysis/KernelProgram.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Model/Cost.h"
-#include "tf/Repair/Changes.h"
-#include "tf/Transfer/Exchange.h"
 #include "tf/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 namespace tf {
 #define GEN_PASS_DEF_OPTIMIZETRANSFERSPASS
@@ -102,16 +102,6 @@ void insertExchange(Operation *op, const ShardLayout &shard) {
   loaded.setType(withShard(loaded.getType(), shard));
 }
 
-bool movesMatrices(const Transfer &transfer, const Target &target) {
-  if (transfer.source.inMemory() == transfer.destination.inMemory())
-    return false;
-  std::optional<Plan> plan =
-      llvm::expectedToOptional(planTransfer(transfer, target));
-  return plan && llvm::any_of(plan->paths, [](const Path &path) {
-           return path.via() == Via::Matrix;
-         });
-}
-
 void setClauses(TransferOpInterface op, const Transfer &old,
                 const Transfer &now) {
   if (now.split != old.split)
@@ -123,20 +113,22 @@ void setClauses(TransferOpInterface op, const Transfer &old,
   op->removeDiscardableAttr(TileFerryDialect::kEfficiencyAttrName);
 }
 
+std::vector<Change> listOf(std::vector<Change> changes) { return changes; }
+std::vector<Change> listOf(std::optional<Change> change) {
+  return change ? std::vector{std::move(*change)} : std::vector<Change>();
+}
+
 /// One round of one kind of change, over one kernel as it was at the start.
 class Sweep {
 public:
   Sweep(gpu::GPUFuncOp kernel, KernelProgram found, bool remarks)
       : kernel(kernel), found(std::move(found)), program(this->found.program),
-        target(*program.target), remarks(remarks) {
-    for (auto [index, copy] : llvm::enumerate(program.copies)) {
-      std::optional<TransferResult> result = llvm::expectedToOptional(
-          analyzeTransfer(copy.transfer, target, {.causes = false}));
-      if (result && result->exchange)
-        scratchBytes = std::max(scratchBytes, result->exchange->scratchBytes);
-      isOpen.push_back(result && fallsShort(result->efficiency, target));
-      threads = std::max(threads, copy.transfer.blockThreads);
-    }
+        target(*program.target), remarks(remarks), placer(kernel) {
+    SymbolTableCollection symbols;
+    forEachOpRunBy(kernel, symbols, [&](Operation *op) {
+      usesDynamicSharedMemory |= isa<gpu::DynamicSharedMemoryOp>(op);
+    });
+    weighCopies();
   }
 
   bool changedAnything() const { return !touched.empty(); }
@@ -150,8 +142,9 @@ public:
       for (int64_t maxBytes : {int64_t{0}, footprintBytes(buffer.tile)}) {
         std::vector<Change> changes =
             changeSharedLayout(program, buffer, maxBytes);
-        if (changes.empty() || llvm::any_of(changes, [&](const Change &change) {
-              return relayOut(allocation, change);
+        if (changes.empty() || llvm::any_of(changes, [&](Change &change) {
+              auto proposal = Proposal::of(std::move(change), found);
+              return proposal && relayOut(allocation, *proposal);
             }))
           break;
       }
@@ -159,137 +152,135 @@ public:
   }
 
   void repairRegisters() {
+    ProposalCache cache(found, groups);
     for (auto [web, uses] : llvm::zip(found.webs, program.registers)) {
-      std::optional<Change> change =
-          anyOpen(uses) ? changeRegisterLayout(program, uses) : std::nullopt;
-      if (!change || !begin(*change, sharedBytes(scratchFor(*change))))
+      if (!anyOpen(uses))
         continue;
-      const Transfer &copy = change->copies[uses.front().copy];
-      const ShardLayout &shard = copy.operand(uses.front().role).shard;
-      setShard(web, shard, shard.values(copy.shape));
+      for (const Proposal &proposal : cache.find(uses, [&] {
+             return listOf(changeRegisterLayout(program, uses));
+           })) {
+        if (!begin(proposal))
+          continue;
+        const Transfer &copy = proposal.change.copies.at(uses.front().copy);
+        const ShardLayout &shard = copy.operand(uses.front().role).shard;
+        setShard(web, shard, shard.values(copy.shape));
+      }
     }
   }
 
-  void repairEach(decltype(changeSplit) find) {
-    for (size_t copy = 0; copy < isOpen.size(); ++copy)
-      if (std::optional<Change> change =
-              isOpen[copy] ? find(program, copy) : std::nullopt)
-        begin(*change, sharedBytes(scratchBytes));
-  }
-
-  void repairRoutes() {
-    for (size_t copy = 0; copy < isOpen.size(); ++copy) {
-      if (!isOpen[copy])
+  /// `search` gives the changes of one copy, the best first.
+  template <auto search>
+  void repairEach() {
+    ProposalCache cache(found, groups);
+    for (size_t copy = 0; copy < groups.size(); ++copy) {
+      CopyProgram::Use use{copy, Role::Source};
+      if (!anyOpen(use))
         continue;
-      for (const Change &change : changeRoute(program, copy))
-        if (begin(change, sharedBytes(scratchFor(change))))
-          insertExchange(found.ops[copy], *change.copies.at(copy).shard());
+      for (const Proposal &proposal :
+           cache.find(use, [&] { return listOf(search(program, copy)); }))
+        if (begin(proposal) && proposal.change.exchange)
+          insertExchange(found.ops[copy],
+                         *proposal.change.copies.at(copy).shard());
     }
   }
 
 private:
+  /// Analyzes one copy of each group.
+  void weighCopies() {
+    llvm::StringMap<size_t> numbers;
+    CopyProgram distinct{&target};
+    for (auto [op, copy] : llvm::zip(found.ops, program.copies)) {
+      auto [entry, isNew] = numbers.try_emplace(
+          TransferSet::groupKey(op, op.describeTransfer(), target),
+          numbers.size());
+      groups.push_back(entry->second);
+      if (!isNew) {
+        int64_t &times = distinct.copies[entry->second].times;
+        times = llvm::checkedAdd(times, copy.times).value_or(INT64_MAX);
+        continue;
+      }
+      distinct.copies.push_back(copy);
+      std::optional<TransferResult> result = llvm::expectedToOptional(
+          analyzeTransfer(copy.transfer, target, {.causes = false}));
+      if (result && result->exchange)
+        scratchBytes = std::max(scratchBytes, result->exchange->scratchBytes);
+      isOpen.push_back(result && fallsShort(result->efficiency, target));
+      threads = std::max(threads, copy.transfer.blockThreads);
+    }
+    kernelCost = costOf(distinct);
+  }
+
   bool anyOpen(ArrayRef<CopyProgram::Use> uses) const {
-    return llvm::any_of(
-        uses, [&](const CopyProgram::Use &use) { return isOpen[use.copy]; });
+    return llvm::any_of(uses, [&](const CopyProgram::Use &use) {
+      return isOpen[groups[use.copy]];
+    });
   }
 
   /// Nothing if it does not fit the target.
-  std::optional<int64_t> sharedBytes(int64_t scratch) const {
+  std::optional<int64_t> placeWith(int64_t scratch) const {
     auto placement =
         llvm::expectedToOptional(placeSharedMemory(kernel, target, scratch));
     return placement ? std::optional(placement->totalBytes) : std::nullopt;
   }
 
-  int64_t scratchFor(const Change &change) const {
-    int64_t bytes =
-        std::max(scratchBytes, change.exchange ? change.repair.sharedBytes : 0);
-    for (const Transfer &copy : llvm::make_second_range(change.copies))
-      if (!copy.source.inMemory() && !copy.destination.inMemory())
-        bytes = std::max(
-            bytes,
-            llvm::cantFail(planExchange(copy, target)).figures.scratchBytes);
-    return bytes;
+  /// The same, without a walk over the kernel for each copy.
+  std::optional<int64_t> sharedBytes(int64_t scratch) {
+    auto [entry, isNew] = sharedBytesByScratch.try_emplace(scratch);
+    if (isNew)
+      entry->second = placeWith(scratch);
+    return entry->second;
   }
 
-  bool relayOut(AllocSharedOp allocation, const Change &change) {
+  bool relayOut(AllocSharedOp allocation, const Proposal &proposal) {
+    const Change &change = proposal.change;
     TileType type = allocation.getType();
     allocation.getResult().setType(type.withMemoryTile(*change.tile));
-    std::optional<int64_t> bytes = sharedBytes(scratchBytes);
+    std::optional<int64_t> bytes = placeWith(scratchBytes);
     allocation.getResult().setType(type);
-    if (!begin(change, bytes))
+    if (!begin(proposal, bytes))
       return false;
+    sharedBytesByScratch.clear();
     eraseUnusedViews(allocation);
     setMemoryTile(allocation, *change.tile);
     return true;
   }
 
-  /// The barriers that the change needs; nothing if it cannot be made safe.
-  std::optional<llvm::SetVector<Operation *>>
-  barriersFor(const Change &change) const {
-    llvm::SetVector<Operation *> barriers, together;
-    // The copies of a buffer each get a split of their own.
-    bool inStep = !change.tile;
-    for (const auto &[index, now] : change.copies) {
-      const Transfer &old = program.copies[index].transfer;
-      if (!old.shard())
-        continue;
-      // In a matrix, lanes read and write for each other.
-      bool isMatrix = movesMatrices(now, target);
-      // And of the threads that hold one element, only the lowest stores it.
-      inStep &= !isMatrix &&
-                now.shard()->threads() * now.shard()->values(now.shape) <=
-                    sizeOf(now.shape);
-      if ((*old.shard() != *now.shard() &&
-           change.repair.kind != Repair::Kind::Order) ||
-          (isMatrix && !movesMatrices(old, target)))
-        together.insert(found.ops[index]);
-    }
-    for (ArrayRef<Operation *> rest = together.getArrayRef(); !rest.empty();) {
-      size_t count = inStep ? rest.size() : 1;
-      auto needed = barriersForNewSplit({rest.begin(), rest.begin() + count});
-      if (!needed)
-        return std::nullopt;
-      barriers.insert_range(*needed);
-      rest = rest.drop_front(count);
-    }
-    return barriers;
+  bool begin(const Proposal &proposal) {
+    return begin(proposal,
+                 sharedBytes(std::max(scratchBytes, proposal.scratchBytes)));
   }
 
   /// If the change is safe and pays with `bytesAfter` of shared memory in use,
   /// makes all of it but the new types.
-  bool begin(const Change &change, std::optional<int64_t> bytesAfter) {
+  bool begin(const Proposal &proposal, std::optional<int64_t> bytesAfter) {
+    const Change &change = proposal.change;
     std::optional<int64_t> bytesBefore = sharedBytes(scratchBytes);
     if (!bytesBefore || !bytesAfter ||
         llvm::any_of(llvm::make_first_range(change.copies), [&](size_t index) {
-          Operation *op = found.ops[index];
-          return touched.contains(op) ||
-                 (!isMemoryCopy(op) && !isa<ConvertLayoutOp>(op));
+          return touched.contains(found.ops[index]);
         }))
       return false;
     // What the kernel keeps in dynamic shared memory is not known.
-    if (*bytesAfter > *bytesBefore && kernel
-                                          .walk([](gpu::DynamicSharedMemoryOp) {
-                                            return WalkResult::interrupt();
-                                          })
-                                          .wasInterrupted())
+    if (*bytesAfter > *bytesBefore && usesDynamicSharedMemory)
       return false;
-    std::optional<llvm::SetVector<Operation *>> barriers = barriersFor(change);
+    std::optional<BarrierPlacer::Copies> barriers =
+        proposal.barriers(found, placer);
     if (!barriers)
       return false;
     double saving = change.saving;
+    auto costAt = [&](Operation *op) {
+      return double(barrierCost(threads)) * double(tripCountOf(op).staticTrips);
+    };
+    // One that an exchange leaves behind was there before, so it is no risk.
     for (Operation *op : *barriers)
-      saving -= double(kBarrierMargin * barrierCost(threads)) *
-                double(tripCountOf(op).staticTrips);
+      saving -= costAt(op) * (isa<ConvertLayoutOp>(op) ? 1 : kBarrierMargin);
     double slowdown = occupancyLoss(target, threads, *bytesBefore, *bytesAfter);
     if (saving <= 0 || (kernelCost - saving) * slowdown > kernelCost)
       return false;
 
     kernelCost -= saving;
-    scratchBytes = scratchFor(change);
-    for (Operation *op : *barriers) {
-      OpBuilder builder(op);
-      gpu::BarrierOp::create(builder, op->getLoc());
-    }
+    scratchBytes = std::max(scratchBytes, proposal.scratchBytes);
+    placer.insert(*barriers);
     for (const auto &[index, now] : change.copies) {
       setClauses(found.ops[index], program.copies[index].transfer, now);
       touched.insert(found.ops[index]);
@@ -305,12 +296,18 @@ private:
   const CopyProgram &program;
   const Target &target;
   bool remarks;
-  /// By copy: whether it falls short.
+  BarrierPlacer placer;
+  bool usesDynamicSharedMemory = false;
+  /// What sharedBytes has returned since the last change to a buffer.
+  std::map<int64_t, std::optional<int64_t>> sharedBytesByScratch;
+  /// By copy: its group of equal transfers.
+  std::vector<size_t> groups;
+  /// By group: whether it falls short.
   std::vector<bool> isOpen;
   /// The copies that `program` no longer describes.
   DenseSet<Operation *> touched;
   int64_t scratchBytes = 0;
-  double kernelCost = costOf(program);
+  double kernelCost = 0;
   int threads = 1;
 };
 
@@ -327,11 +324,11 @@ struct OptimizeTransfers
     if (!sweep.changedAnything())
       sweep.repairRegisters();
     if (!sweep.changedAnything())
-      sweep.repairEach(changeSplit);
+      sweep.repairEach<changeSplit>();
     if (!sweep.changedAnything() && !keepPins)
-      sweep.repairEach(changePins);
+      sweep.repairEach<changePins>();
     if (!sweep.changedAnything())
-      sweep.repairRoutes();
+      sweep.repairEach<changeRoute>();
     return sweep.changedAnything();
   }
 

@@ -36,9 +36,6 @@ inline bool isMemoryCopy(mlir::Operation *op) {
   return mlir::isa<CopyOp, AsyncCopyOp, LoadOp, StoreOp>(op);
 }
 
-/// The uses of `buffer` and of its views, other than those that make views.
-llvm::SmallVector<mlir::OpOperand *> usesThroughViews(mlir::Value buffer);
-
 } // namespace tf
 
 #endif // TF_ANALYSIS_KERNELPROGRAM_H

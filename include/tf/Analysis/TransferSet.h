@@ -26,6 +26,11 @@ public:
   collect(mlir::Operation *root, llvm::StringRef targetSpelling,
           llvm::function_ref<bool(const CopyDescription &)> wanted = nullptr);
 
+  /// All that transferOf reads of `op`, and the target. Copies with the same
+  /// key form a group.
+  static std::string groupKey(mlir::Operation *op, const CopyDescription &copy,
+                              const Target &target);
+
   /// In program order.
   llvm::ArrayRef<Copy> copies() const { return all; }
   size_t groupCount() const { return firstOfGroup.size(); }

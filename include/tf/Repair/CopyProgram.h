@@ -17,6 +17,9 @@ struct CopyProgram {
     Transfer transfer;
     /// How often it runs, beside the others.
     int64_t times = 1;
+    /// From registers: the threads that hold one element may have different
+    /// values for it, so it matters which of them the copy reads.
+    bool holdersMayDiffer = false;
   };
 
   /// One operand of one copy.
