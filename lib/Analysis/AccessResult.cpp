@@ -93,7 +93,14 @@ static void addCauses(TransferResult &result, const Access &access) {
     if (cause)
       result.causes.push_back(std::move(*cause));
   }
-  if (std::optional<Cause> cause = explainWidth(access, leading.widthBytes()))
+  // A loop may go on to the scalar's neighbours, and so could take them at
+  // once.
+  Expr address = access.parts.front().address;
+  bool couldBeWider = access.limit != WidthLimit::Size ||
+                      (address && address->origins & kLoopIndex) ||
+                      !movesOneScalar(result);
+  if (std::optional<Cause> cause = explainWidth(access, leading.widthBytes());
+      cause && couldBeWider)
     result.causes.insert(access.limit == WidthLimit::UnstatedAlignment
                              ? result.causes.begin()
                              : result.causes.end(),

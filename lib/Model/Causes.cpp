@@ -129,3 +129,26 @@ std::optional<Cause> tf::explainRequest(const Target &target,
                        global ? describeSectors(target, request)
                               : describeConflict(target, request))};
 }
+
+bool tf::movesOneScalar(const TransferResult &transfer) {
+  const Figures *figures = judgedFigures(transfer.efficiency);
+  if (!figures || !figures->widthBytes())
+    return false;
+  return llvm::all_of(kAllTraffic, [&](Traffic traffic) {
+    const std::optional<SideFigures> &side = (*figures)[traffic];
+    if (!side)
+      return true;
+    const Counts &total = side->total;
+    if (isGlobal(traffic))
+      return total.sectors == total.requests &&
+             side->perRequest(&Counts::usefulBytes) <=
+                 Ratio{side->widthBytes, 1};
+    // The bytes of shared requests are not counted, so a sample must tell.
+    return total.wavefronts == total.requests &&
+           llvm::any_of(transfer.samples, [&](const SampleRequest &sample) {
+             return sample.traffic == traffic &&
+                    lanesByAddress(sample.access, sample.access.active)
+                            .size() == 1;
+           });
+  });
+}

@@ -10,6 +10,7 @@
 
 #include "llvm/Support/JSON.h"
 
+#include <limits>
 #include <map>
 
 using namespace tf;
@@ -23,17 +24,15 @@ constexpr size_t kMaxBaselineMiB = 256;
 constexpr int kMaxBaselineDepth = 64;
 
 llvm::Expected<json::Value> readJson(StringRef path) {
-  auto buffer = readInputFile(path, kMaxBaselineMiB);
+  auto buffer = readInputText(path, kMaxBaselineMiB);
   if (!buffer)
     return buffer.takeError();
   StringRef text = (*buffer)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
   if (nestsDeeperThan(text, kMaxBaselineDepth))
     return makeError("it nests deeper than {0} levels", kMaxBaselineDepth);
   llvm::Expected<json::Value> value = json::parse(text);
   if (!value)
-    return makeError("it is not JSON in UTF-8: {0}",
-                     llvm::toString(value.takeError()));
+    return makeError("it is not JSON: {0}", llvm::toString(value.takeError()));
   return value;
 }
 
@@ -68,7 +67,7 @@ bool readSide(const json::Value &value, Traffic traffic,
                 !read("per_request", "ideal", ideal))
     return false;
   if (requests > 0 && ideal > 0)
-    side = {figures.quality / ideal, figures.total};
+    side = {figures.quality / ideal, figures.total, requests};
   return true;
 }
 
@@ -86,6 +85,23 @@ bool readScore(const json::Value &value, Score &score, json::Path path) {
   });
 }
 
+Score scoreOf(const Figures &figures, const Target &target) {
+  Score score{.widthBytes = figures.widthBytes(),
+              .contiguousAndConflictFree = figures.contiguousAndConflictFree};
+  for (Traffic traffic : kAllTraffic) {
+    const auto &side = figures[traffic];
+    if (!side || !side->total.requests)
+      continue;
+    const Counts &total = side->total;
+    score.sides[size_t(traffic)] =
+        isGlobal(traffic) ? Score::Side{side->utilization(target).toDouble(),
+                                        total.sectors, total.requests}
+                          : Score::Side{storedConflictFactor(*side),
+                                        total.wavefronts, total.requests};
+  }
+  return score;
+}
+
 } // namespace
 
 namespace tf::report {
@@ -94,56 +110,94 @@ static bool fromJSON(const json::Value &value, BaselineEntry &entry,
                      json::Path path) {
   json::ObjectMapper object(value, path);
   std::string kind;
+  std::vector<std::string> boundBy;
   if (!object || !object.map("kind", kind) ||
       !object.mapOptional("kernel", entry.key[0]) ||
       !object.mapOptional("name", entry.key[1]) ||
       !object.mapOptional("source_buffer", entry.key[2]) ||
       !object.mapOptional("destination_buffer", entry.key[3]) ||
-      !object.mapOptional("description", entry.description))
+      !object.mapOptional("description", entry.description) ||
+      !object.mapOptional("instruction", entry.instruction) ||
+      !object.map("executions_per_launch", entry.executionsPerLaunch) ||
+      !object.map("static_trips", entry.staticTrips) ||
+      !object.mapOptional("bound_by", boundBy) ||
+      !object.mapOptional("notes", entry.notes))
     return false;
+  entry.hasOpenSplit = llvm::is_contained(boundBy, "open_split");
   if (kind == kindName(Kind::Uncosted))
     return true;
-  if (const json::Value *worst = value.getAsObject()->get("worst"))
-    return readScore(*worst, entry.score.emplace(), path.field("worst"));
-  return readScore(value, entry.score.emplace(), path);
+  const json::Value *worst = value.getAsObject()->get("worst");
+  entry.hasWorstCase = worst != nullptr;
+  if (!readScore(worst ? *worst : value, entry.score.emplace(),
+                 worst ? path.field("worst") : path))
+    return false;
+  if (kind == kindName(Kind::Estimate) && *entry.score == Score())
+    entry.score.reset();
+  return true;
 }
 } // namespace tf::report
 
-Score report::scoreOf(const Figures &figures, const Target &target) {
-  Score score{.widthBytes = figures.widthBytes(),
-              .contiguousAndConflictFree = figures.contiguousAndConflictFree};
-  for (Traffic traffic : kAllTraffic) {
-    const auto &side = figures[traffic];
-    if (!side || !side->total.requests)
+void Score::addTraffic(const Score &other) {
+  auto add = [](int64_t &sum, int64_t term) {
+    if (llvm::AddOverflow(sum, term, sum))
+      sum = std::numeric_limits<int64_t>::max();
+  };
+  for (auto [sum, side] : llvm::zip_equal(sides, other.sides)) {
+    if (!side)
       continue;
-    score.sides[size_t(traffic)] =
-        isGlobal(traffic)
-            ? Score::Side{side->utilization(target).toDouble(),
-                          side->total.sectors}
-            : Score::Side{storedConflictFactor(*side), side->total.wavefronts};
+    sum = sum.value_or(Side());
+    add(sum->total, side->total);
+    add(sum->requests, side->requests);
   }
-  return score;
 }
 
-llvm::Expected<std::vector<BaselineEntry>>
-report::readBaseline(StringRef path, const Result &result) {
+BaselineEntry report::entryOf(const TransferResult &transfer,
+                              const Target &target) {
+  const Efficiency &efficiency = transfer.efficiency;
+  const auto *bound = std::get_if<Bound>(&efficiency);
+  BaselineEntry entry{.key = {validUtf8(transfer.kernel),
+                              validUtf8(transfer.name),
+                              validUtf8(transfer.sourceBuffer),
+                              validUtf8(transfer.destinationBuffer)},
+                      .description = validUtf8(transfer.description),
+                      .instruction = validUtf8(transfer.instruction),
+                      .executionsPerLaunch = transfer.executionsPerLaunch,
+                      .staticTrips = transfer.staticTrips,
+                      .hasOpenSplit = bound && bound->openSplit,
+                      .hasWorstCase = bound && bound->worst,
+                      .choiceLeftToUs = transfer.choiceLeftToUs,
+                      .notes = transfer.notes};
+  if (const Figures *figures = judgedFigures(efficiency);
+      figures && !isUncounted(efficiency))
+    entry.score = scoreOf(*figures, target);
+  return entry;
+}
+
+llvm::Expected<Baseline> report::readBaseline(StringRef path,
+                                              const Result &result) {
   llvm::Expected<json::Value> value = readJson(path);
   if (!value)
     return value.takeError();
   json::Path::Root root("report");
   json::ObjectMapper object(*value, root);
   int64_t version = 0;
-  if (!object || !object.map("format_version", version))
+  Baseline baseline;
+  if (!object || !object.map("format_version", version) ||
+      !object.mapOptional("model_version", baseline.modelVersion))
     return root.getError();
   if (version != kJsonFormatVersion)
     return makeError("it has format version {0}, but this build reads version "
                      "{1}; store a new one",
                      version, kJsonFormatVersion);
+  if (baseline.modelVersion < kFirstModelVersion ||
+      baseline.modelVersion > kModelVersion)
+    return makeError("it has model version {0}, but this build knows {1} to "
+                     "{2}; store a new one",
+                     baseline.modelVersion, kFirstModelVersion, kModelVersion);
 
   std::string target, scope;
-  std::vector<BaselineEntry> entries;
   if (!object.map("target", target) || !object.map("scope", scope) ||
-      !object.map("transfers", entries))
+      !object.map("transfers", baseline.entries))
     return root.getError();
   if (target != result.target->name)
     return makeError("it is for {0}, but this report is for {1}", target,
@@ -152,41 +206,44 @@ report::readBaseline(StringRef path, const Result &result) {
     return makeError(
         "its totals are for a {0}, but this report's are for a {1}", scope,
         scopeName(result.scope));
-  return entries;
+  if (baseline.modelVersion > kFirstModelVersion)
+    for (BaselineEntry &entry : baseline.entries)
+      entry.staticTrips = entry.staticTrips.value_or(1);
+  return baseline;
 }
 
 std::vector<const BaselineEntry *>
-report::matchBaseline(const Result &result,
-                      llvm::ArrayRef<BaselineEntry> baseline) {
-  std::vector<const BaselineEntry *> matches(result.transfers.size());
-  std::vector<bool> taken(baseline.size());
-  // Among transfers of one key, those that have not changed pair up first, so
-  // that a new or a moved one does not shift the rest.
-  for (bool unchangedOnly : {true, false}) {
-    auto identify = [&](const TransferKey &key, std::optional<Score> score) {
-      if (!unchangedOnly)
-        score.reset();
-      return std::pair(key, score);
-    };
-    std::multimap<std::pair<TransferKey, std::optional<Score>>, size_t> waiting;
-    for (auto [index, entry] : llvm::enumerate(baseline))
+report::matchBaseline(llvm::ArrayRef<BaselineEntry> current,
+                      const Baseline &baseline) {
+  // Among transfers of one key, the most alike pair up first, so that a new or
+  // a moved one does not shift the rest.
+  enum Likeness : uint8_t { Trips, Figures, Width, Instruction, Key };
+  auto identify = [](const BaselineEntry &entry, Likeness likeness) {
+    return std::tuple(
+        entry.key,
+        likeness <= Instruction ? StringRef(entry.instruction) : StringRef(),
+        likeness <= Width && entry.score ? entry.score->widthBytes : 0,
+        likeness <= Figures ? entry.score : std::nullopt,
+        likeness <= Trips
+            ? entry.executionsPerLaunch.value_or(entry.staticTrips.value_or(1))
+            : 0);
+  };
+  std::vector<const BaselineEntry *> matches(current.size());
+  std::vector<bool> taken(baseline.entries.size());
+  for (Likeness likeness : {Trips, Figures, Width, Instruction, Key}) {
+    std::multimap<decltype(identify(current[0], likeness)), size_t> waiting;
+    for (auto [index, entry] : llvm::enumerate(baseline.entries))
       if (!taken[index])
-        waiting.emplace(identify(entry.key, entry.score), index);
+        waiting.emplace(identify(entry, likeness), index);
 
-    for (auto [transfer, match] : llvm::zip_equal(result.transfers, matches)) {
+    for (auto [entry, match] : llvm::zip_equal(current, matches)) {
       if (match)
         continue;
-      const Figures *figures = judgedFigures(transfer.efficiency);
-      auto identity =
-          identify({validUtf8(transfer.kernel), validUtf8(transfer.name),
-                    validUtf8(transfer.sourceBuffer),
-                    validUtf8(transfer.destinationBuffer)},
-                   figures ? std::optional(scoreOf(*figures, *result.target))
-                           : std::nullopt);
+      auto identity = identify(entry, likeness);
       auto first = waiting.lower_bound(identity);
       if (first == waiting.end() || first->first != identity)
         continue;
-      match = &baseline[first->second];
+      match = &baseline.entries[first->second];
       taken[first->second] = true;
       waiting.erase(first);
     }

@@ -2,10 +2,14 @@
 
 #include "Gate.h"
 
-#include "Baseline.h"
+#include "Annotations.h"
+#include "Comparison.h"
 #include "Wording.h"
 
+#include "tf/Model/Causes.h"
 #include "tf/Support/Error.h"
+
+#include <limits>
 
 using namespace tf;
 using namespace tf::report;
@@ -27,67 +31,88 @@ std::string formatQuality(Traffic traffic, double quality) {
                            : formatNumber(quality) + "x";
 }
 
+StringRef unitOf(Traffic traffic) {
+  return isGlobal(traffic) ? "sector" : "wavefront";
+}
+
+Cause::Figure qualityFigure(Traffic traffic) {
+  return isGlobal(traffic) ? Cause::Figure::Utilization
+                           : Cause::Figure::Conflicts;
+}
+
 /// A side that the baseline lacks is held to the baseline's worst in the same
 /// memory or, with none there, to no waste.
 double referenceQuality(const Score &baseline, Traffic traffic) {
-  if (const auto &side = baseline.sides[size_t(traffic)])
+  if (const auto &side = baseline[traffic])
     return side->quality;
   double worst = 1;
   for (Traffic other : kAllTraffic)
-    if (const auto &side = baseline.sides[size_t(other)];
+    if (const auto &side = baseline[other];
         side && isGlobal(other) == isGlobal(traffic) &&
         isWorse(traffic, side->quality, worst))
       worst = side->quality;
   return worst;
 }
 
-/// Adds the findings of one transfer.
+int64_t totalOf(const Score &score, Traffic traffic, int64_t times = 1) {
+  const auto &side = score[traffic];
+  int64_t total = 0;
+  if (side && llvm::MulOverflow(side->total, times, total))
+    return std::numeric_limits<int64_t>::max();
+  return total;
+}
+
+/// Adds the findings of one transfer. Where a check is given a `ruleChange`, a
+/// figure that falls short is only noted, with that reason.
 class Judge {
 public:
-  Judge(const Result &result, size_t index, std::vector<Finding> &findings)
+  Judge(const Result &result, size_t index, const GateOptions &options,
+        std::vector<Finding> &findings)
       : result(result), index(index), transfer(result.transfers[index]),
-        findings(findings) {
-    if (const Figures *figures = judgedFigures(transfer.efficiency))
-      score = scoreOf(*figures, *result.target);
-  }
+        options(options), findings(findings),
+        score(entryOf(transfer, *result.target).score.value_or(Score())) {}
 
-  void checkThresholds(const GateOptions &options) {
+  void checkThresholds() {
     if (options.minWidthBytes)
       checkWidth(*options.minWidthBytes, "min-width asks for");
     for (Traffic traffic : kAllTraffic) {
       bool global = isGlobal(traffic);
       if (auto limit = global ? options.minUtilization : options.maxConflicts)
-        checkQuality(traffic, limit->toDouble(),
-                     global ? "min-utilization asks for"
-                            : "max-conflicts allows");
+        checkAgainstIdeal(traffic, limit->toDouble(),
+                          global ? "min-utilization asks for"
+                                 : "max-conflicts allows");
     }
   }
 
-  void checkBaseline(const BaselineEntry *entry) {
-    size_t earlier = findings.size();
-    if (!entry || !entry->score) {
-      for (Traffic traffic : kAllTraffic)
-        checkQuality(traffic, 1,
-                     "a transfer with no figures in the baseline must have");
-      return;
+  void checkBaseline(const Comparison &comparison) {
+    if (comparison.regrouped)
+      checkRegrouped(*comparison.regrouped);
+    if (!comparison.stored || !comparison.stored->score)
+      return checkNew(comparison);
+    int earlier = regressions;
+    const Score &stored = *comparison.stored->score;
+    const RuleChanges &changes = comparison.changes;
+    checkWidth(stored.widthBytes, "the baseline has", changes.width);
+    for (Traffic traffic : kAllTraffic) {
+      double limit = referenceQuality(stored, traffic);
+      if (score[traffic] && isWorse(traffic, score[traffic]->quality, limit) &&
+          isWorse(traffic, shareOfIdeal(traffic), 1))
+        addQualityShortfall(traffic, "", limit, "the baseline has",
+                            changes.of(traffic));
     }
-    const Score &stored = *entry->score;
-    checkWidth(stored.widthBytes, "the baseline has");
-    for (Traffic traffic : kAllTraffic)
-      checkQuality(traffic, referenceQuality(stored, traffic),
-                   "the baseline has");
     if (stored.contiguousAndConflictFree == true &&
         score.contiguousAndConflictFree == false)
-      add(ExitCode::Regression, "the copy is contiguous and conflict-free in "
-                                "the baseline, and no longer is");
-    // A launch's totals follow its arguments, and a new tile's its size.
-    if (findings.size() == earlier &&
-        result.scope == Result::Scope::OneExecutionByOneBlock &&
-        entry->description == transfer.description)
-      checkTotals(stored);
+      add(ExitCode::Regression,
+          "the copy is contiguous and conflict-free in the baseline, and no "
+          "longer is",
+          changes.sharedSide);
+    if (regressions == earlier)
+      checkTraffic(comparison);
   }
 
-  void checkProof(const Waivers &waivers) {
+  /// `listing` is the RuleChanges::listing of the transfer.
+  void checkProof(StringRef listing) {
+    const Waivers &waivers = options.waivers;
     const Efficiency &efficiency = transfer.efficiency;
     const auto *bound = std::get_if<Bound>(&efficiency);
     if (bound && bound->openSplit && !waivers.openSplit)
@@ -100,10 +125,11 @@ public:
         estimate && !waivers.estimate)
       addUnproven("the figures are an estimate: " + estimate->reason,
                   "estimate");
+    // A threshold speaks of every access, whatever the baseline lists.
     if (const auto *uncosted = std::get_if<Uncosted>(&efficiency);
         uncosted && !waivers.uncosted)
-      addUnproven("the transfer is not costed: " + uncosted->reason,
-                  "uncosted");
+      addUnproven("the transfer is not costed: " + uncosted->reason, "uncosted",
+                  options.hasThreshold() ? "" : listing);
     if (transfer.choiceLeftToUs && !waivers.choice)
       addUnproven("the instruction or the width is not pinned, so your "
                   "compiler's figures may differ",
@@ -111,100 +137,226 @@ public:
   }
 
 private:
-  void add(ExitCode code, const std::string &message) {
-    std::string name = transfer.name.empty() ? "" : transfer.name + ": ";
-    findings.push_back(
-        {code, index, transfer.location, printable(name + message)});
+  void add(ExitCode code, const std::string &message, StringRef ruleChange) {
+    std::string text = transfer.name.empty() ? "" : transfer.name + ": ";
+    if (!ruleChange.empty()) {
+      code = ExitCode::Success;
+      text += formatv("not compared, since {0}: ", ruleChange);
+    }
+    text += message;
+    if (!transfer.callStack.empty())
+      text += "; called from " + describeCallStack(transfer);
+    regressions += code == ExitCode::Regression;
+    findings.push_back({code, index, transfer.location, printable(text)});
   }
 
-  void addUnproven(const std::string &reason, StringRef waiver) {
+  void addUnproven(const std::string &reason, StringRef waiver,
+                   StringRef ruleChange = "") {
     add(ExitCode::Unproven,
-        formatv("unproven: {0} (waive={1} accepts this)", reason, waiver));
+        ruleChange.empty()
+            ? formatv("unproven: {0} (waive={1} accepts this)", reason, waiver)
+            : reason,
+        ruleChange);
   }
 
-  void addShortfall(Cause::Figure figure, const std::string &subject,
-                    const std::string &value, const std::string &limit) {
+  std::string describeShortfall(const std::string &subject,
+                                const std::string &value,
+                                const std::string &limit) const {
     Kind kind = kindOf(transfer.efficiency);
-    std::string message =
-        formatv("{0} is {1}{2}, but {3}", subject,
-                worstFigures(transfer.efficiency) ? "at worst "
-                : kind == Kind::Bound             ? "at best "
-                : kind == Kind::Estimate          ? "an estimated "
-                                                  : "",
-                value, limit);
+    return formatv("{0} is {1}{2}, but {3}", subject,
+                   worstFigures(transfer.efficiency) ? "at worst "
+                   : kind == Kind::Bound             ? "at best "
+                   : kind == Kind::Estimate          ? "an estimated "
+                                                     : "",
+                   value, limit);
+  }
+
+  const Cause *causeOf(Cause::Figure figure) const {
     auto cause = llvm::find_if(
         transfer.causes, [&](const Cause &c) { return c.figure == figure; });
-    if (cause != transfer.causes.end())
+    return cause == transfer.causes.end() ? nullptr : &*cause;
+  }
+
+  void addShortfall(Cause::Figure figure, std::string message,
+                    StringRef ruleChange) {
+    if (const Cause *cause = causeOf(figure))
       message += ": " + cause->text;
-    add(ExitCode::Regression, message);
+    add(ExitCode::Regression, message, ruleChange);
   }
 
-  static Cause::Figure qualityFigure(Traffic traffic) {
-    return isGlobal(traffic) ? Cause::Figure::Utilization
-                             : Cause::Figure::Conflicts;
+  void addQualityShortfall(Traffic traffic, const std::string &aside,
+                           double limit, StringRef authority,
+                           StringRef ruleChange) {
+    addShortfall(
+        qualityFigure(traffic),
+        describeShortfall(
+            formatv("the {0}'s {1}", trafficWords(traffic),
+                    isGlobal(traffic) ? "utilization" : "bank conflict factor"),
+            formatQuality(traffic, score[traffic]->quality) + aside,
+            formatv("{0} {1}", authority, formatQuality(traffic, limit))),
+        ruleChange);
   }
 
-  void checkWidth(int64_t leastBytes, StringRef authority) {
-    if (score.widthBytes && score.widthBytes < leastBytes)
-      addShortfall(Cause::Figure::Width, "the width",
-                   formatv("{0} B", score.widthBytes),
-                   formatv("{0} {1} B", authority, leastBytes));
+  /// The side's quality, on a scale where 1 is the best that its bytes allow.
+  double shareOfIdeal(Traffic traffic) const {
+    if (!isGlobal(traffic))
+      return score[traffic]->quality;
+    const Figures &figures = *judgedFigures(transfer.efficiency);
+    return figures[traffic]->sectorEfficiency().toDouble();
   }
 
-  void checkQuality(Traffic traffic, double limit, StringRef authority) {
-    const auto &side = score.sides[size_t(traffic)];
-    if (side && isWorse(traffic, side->quality, limit))
-      addShortfall(
-          qualityFigure(traffic),
-          formatv("the {0}'s {1}", trafficWords(traffic),
-                  isGlobal(traffic) ? "utilization" : "bank conflict factor"),
-          formatQuality(traffic, side->quality),
-          formatv("{0} {1}", authority, formatQuality(traffic, limit)));
+  void checkAgainstIdeal(Traffic traffic, double limit, StringRef authority,
+                         StringRef ruleChange = "") {
+    if (!score[traffic])
+      return;
+    double quality = score[traffic]->quality, share = shareOfIdeal(traffic);
+    if (!isWorse(traffic, quality, limit) || !isWorse(traffic, share, limit))
+      return;
+    std::string aside;
+    if (isWorse(traffic, quality, share))
+      aside = formatv(" ({0} of what its bytes allow)", formatPercent(share));
+    addQualityShortfall(traffic, aside, limit, authority, ruleChange);
   }
 
-  void checkTotals(const Score &stored) {
-    for (auto [traffic, now, then] :
-         llvm::zip_equal(kAllTraffic, score.sides, stored.sides))
-      if (now && then && now->total > then->total)
-        addShortfall(
-            qualityFigure(traffic),
-            formatv("the {0}'s total", trafficWords(traffic)),
-            formatCount(now->total, isGlobal(traffic) ? "sector" : "wavefront"),
-            "the baseline has " + formatCount(then->total));
+  void checkWidth(int64_t leastBytes, StringRef authority,
+                  StringRef ruleChange = "") {
+    if (!score.widthBytes || score.widthBytes >= leastBytes ||
+        (movesOneScalar(transfer) && !causeOf(Cause::Figure::Width)))
+      return;
+    addShortfall(Cause::Figure::Width,
+                 describeShortfall("the width",
+                                   formatv("{0} B", score.widthBytes),
+                                   formatv("{0} {1} B", authority, leastBytes)),
+                 ruleChange);
+  }
+
+  /// For a transfer that has no figures in the baseline.
+  void checkNew(const Comparison &comparison) {
+    StringRef listing = comparison.changes.listing;
+    for (Traffic traffic : kAllTraffic)
+      checkAgainstIdeal(traffic, 1,
+                        "a transfer with no figures in the baseline must have",
+                        listing);
+    // One that is not costed has the note or the error of checkProof.
+    bool isCovered = !comparison.current.score &&
+                     (!listing.empty() || !options.waivers.uncosted);
+    if (!comparison.stored && !isCovered && !options.waivers.newTransfer)
+      addUnproven("the baseline has no such transfer of this kernel, name and "
+                  "buffers",
+                  "new", listing);
+  }
+
+  void checkTraffic(const Comparison &comparison) {
+    const BaselineEntry &current = comparison.current;
+    const BaselineEntry &stored = *comparison.stored;
+    bool hasLaunch = current.executionsPerLaunch && stored.executionsPerLaunch;
+    int64_t times = 1, storedTimes = 1;
+    if (hasLaunch) {
+      times = *current.executionsPerLaunch;
+      storedTimes = *stored.executionsPerLaunch;
+    } else if (current.staticTrips && stored.staticTrips) {
+      times = *current.staticTrips;
+      storedTimes = *stored.staticTrips;
+    }
+    // A larger tile may be copied less often.
+    bool isDecisive = hasLaunch || current.description == stored.description ||
+                      result.scope == Result::Scope::WholeLaunch;
+    for (Traffic traffic : kAllTraffic) {
+      int64_t now = totalOf(score, traffic, times);
+      int64_t then = totalOf(*stored.score, traffic, storedTimes);
+      const std::optional<PooledTraffic> &pool = comparison.sameKey;
+      if (!(*stored.score)[traffic] || now <= then ||
+          (pool &&
+           totalOf(pool->current, traffic) <= totalOf(pool->stored, traffic)))
+        continue;
+      std::string message =
+          describeShortfall(formatv("the {0}'s total{1}", trafficWords(traffic),
+                                    times == 1 && storedTimes == 1 ? ""
+                                    : hasLaunch ? " for the launch"
+                                                : " over its trips"),
+                            formatCount(now, unitOf(traffic)),
+                            "the baseline has " + formatCount(then));
+      StringRef ruleChange = comparison.changes.of(traffic);
+      if (isDecisive)
+        add(ExitCode::Regression, message, ruleChange);
+      else if (!options.waivers.newTransfer)
+        addUnproven(formatv("{0} for another tile ({1}), and how often each "
+                            "is copied is not known",
+                            message, stored.description),
+                    "new", ruleChange);
+    }
+  }
+
+  void checkRegrouped(const PooledTraffic &pool) {
+    for (Traffic traffic : kAllTraffic) {
+      const auto &now = pool.current[traffic], &then = pool.stored[traffic];
+      if (!now || !then || traffic == Traffic::AsyncSharedStore ||
+          (now->total <= then->total && now->requests <= then->requests))
+        continue;
+      auto describe = [&](const Score::Side &side) {
+        return formatCount(side.total, unitOf(traffic)) + " in " +
+               formatCount(side.requests, "request");
+      };
+      add(ExitCode::Regression,
+          describeShortfall("the total of every " + transfer.instruction,
+                            describe(*now),
+                            "the baseline has " + describe(*then)),
+          "");
+    }
   }
 
   const Result &result;
   size_t index;
   const TransferResult &transfer;
+  const GateOptions &options;
+  std::vector<Finding> &findings;
   /// Empty if the transfer is not costed.
   Score score;
-  std::vector<Finding> &findings;
+  int regressions = 0;
 };
+
+/// Whether the gate would otherwise pass for want of anything to judge.
+bool sawNothing(const Result &result) {
+  return !analyzedAnyAccess(result) &&
+         llvm::none_of(result.transfers, [](const TransferResult &transfer) {
+           return kindOf(transfer.efficiency) == Kind::Uncosted;
+         });
+}
 
 } // namespace
 
 llvm::Expected<std::vector<Finding>>
-report::runGate(const Result &result, const GateOptions &options) {
+report::runGate(const Result &result, llvm::ArrayRef<std::string> excuses,
+                const GateOptions &options) {
   std::vector<Finding> findings;
   if (!options.isEnabled())
     return findings;
 
-  std::vector<BaselineEntry> baseline;
-  std::vector<const BaselineEntry *> matches;
+  Baseline baseline;
+  std::vector<Comparison> comparisons;
   if (!options.baselineFile.empty()) {
     if (llvm::Error error =
             readBaseline(options.baselineFile, result).moveInto(baseline))
       return makeError("cannot use the baseline '{0}': {1}",
                        options.baselineFile, llvm::toString(std::move(error)));
-    matches = matchBaseline(result, baseline);
+    comparisons =
+        compareWithBaseline(result, excuses, options.unpinnedCopies, baseline);
   }
 
-  for (size_t index = 0; index < result.transfers.size(); ++index) {
-    Judge judge(result, index, findings);
-    judge.checkThresholds(options);
-    if (!matches.empty())
-      judge.checkBaseline(matches[index]);
-    judge.checkProof(options.waivers);
+  for (auto [index, excuse] : llvm::enumerate(excuses)) {
+    if (!excuse.empty())
+      continue;
+    Judge judge(result, index, options, findings);
+    judge.checkThresholds();
+    if (!comparisons.empty())
+      judge.checkBaseline(comparisons[index]);
+    judge.checkProof(comparisons.empty() ? ""
+                                         : comparisons[index].changes.listing);
   }
+  if (sawNothing(result))
+    findings.push_back(
+        {.code = ExitCode::Unproven,
+         .message = "unproven: no access was analyzed; the input has none "
+                    "that TileFerry knows, or none of them runs"});
   return findings;
 }

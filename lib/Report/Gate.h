@@ -7,9 +7,11 @@
 
 namespace tf::report {
 
-/// The findings in program order. Fails if the baseline cannot be used.
-llvm::Expected<std::vector<Finding>> runGate(const Result &result,
-                                             const GateOptions &options);
+/// The findings in program order. A transfer whose entry in `excuses` is not
+/// empty has none. Fails if the baseline cannot be used.
+llvm::Expected<std::vector<Finding>>
+runGate(const Result &result, llvm::ArrayRef<std::string> excuses,
+        const GateOptions &options);
 
 } // namespace tf::report
 

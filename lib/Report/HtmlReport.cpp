@@ -1,5 +1,6 @@
 //===- HtmlReport.cpp - The report for a browser --------------------------===//
 
+#include "Annotations.h"
 #include "Pictures.h"
 #include "SourceLines.h"
 #include "Wording.h"
@@ -110,14 +111,15 @@ void printRemarks(raw_ostream &os, llvm::ArrayRef<Remark> remarks) {
   os << "</dl>\n";
 }
 
-void printSummary(raw_ostream &os, const Result &result,
-                  const Ranking &ranking) {
+void printSummary(raw_ostream &os, const Result &result, const Ranking &ranking,
+                  const Annotations &annotations) {
   os << R"(<table id="summary"><tr>)";
   for (const std::string &title : summaryHeader(ranking))
     os << "<th>" << title << "</th>";
   os << "</tr>\n";
   for (auto [rank, ranked] : llvm::enumerate(ranking.transfers)) {
-    SummaryRow row = summaryRow(result, ranked);
+    SummaryRow row =
+        summaryRow(result, ranked, !annotations.excuses[ranked.index].empty());
     os << (int64_t(rank) < ranking.fallingShort ? R"(<tr class="short">)"
                                                 : "<tr>");
     for (const std::string &cell : llvm::drop_end(row))
@@ -143,27 +145,32 @@ void printFigures(raw_ostream &os, StringRef kind, const Figures &figures,
 }
 
 void printDetail(raw_ostream &os, const TransferResult &transfer,
-                 const Target &target, SourceLines &sources) {
+                 StringRef excuse, const Target &target, SourceLines &sources) {
   os << R"(<p class="dim">)" << Escaped{describeExecution(transfer)} << "</p>";
   if (std::string line = sources.lineAt(transfer.location); !line.empty())
     os << "<pre>" << transfer.location.line << " | " << Escaped{line}
        << "</pre>";
   for (auto [kind, figures] : casesOf(transfer.efficiency))
     printFigures(os, kind, *figures, target);
-  printRemarks(os, remarksOf(transfer, target));
+  printRemarks(os, remarksOf(transfer, excuse, target));
 }
 
 } // namespace
 
 void tf::printHtmlReport(raw_ostream &os, const Result &result) {
+  printHtml(os, result, annotate(result));
+}
+
+void report::printHtml(raw_ostream &os, const Result &result,
+                       const Annotations &annotations) {
   Ranking ranking = rankByWaste(result);
   printLaneColors(os << kHead);
   os << kHatch << "<h1>" << describeResult(result, ranking) << "</h1>\n";
   if (!result.transfers.empty())
-    printSummary(os, result, ranking);
+    printSummary(os, result, ranking, annotations);
   for (const TotalsSection &section : totalsSectionsOf(result))
     printRemarks(os << "<h3>" << section.title << "</h3>", section.lines);
-  for (const std::string &note : result.notes)
+  for (const std::string &note : annotations.notes)
     os << "<p>Note: " << Escaped{note} << "</p>\n";
   if (result.transfers.size() > kMaxPicturedTransfers)
     os << "<p>The first " << kMaxPicturedTransfers << " have pictures.</p>\n";
@@ -173,7 +180,8 @@ void tf::printHtmlReport(raw_ostream &os, const Result &result) {
     const TransferResult &transfer = result.transfers[ranked.index];
     os << formatv(R"(<section id="t{0}"><h2>#{0} )", ranked.index + 1)
        << Escaped{describeTransfer(transfer)} << "</h2>\n";
-    printDetail(os, transfer, *result.target, sources);
+    printDetail(os, transfer, annotations.excuses[ranked.index], *result.target,
+                sources);
     if (rank < kMaxPicturedTransfers)
       printSvgPictures(os, transfer, *result.target);
     os << "</section>\n";

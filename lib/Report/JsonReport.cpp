@@ -1,5 +1,6 @@
 //===- JsonReport.cpp - The report for scripts ----------------------------===//
 
+#include "Annotations.h"
 #include "Wording.h"
 
 #include "tf/Report/Views.h"
@@ -19,19 +20,21 @@ public:
   JsonWriter(llvm::raw_ostream &os, const Target &target)
       : json(os, /*IndentSize=*/2), target(target) {}
 
-  void writeResult(const Result &result) {
+  void writeResult(const Result &result, const Annotations &annotations) {
     json.object([&] {
       json.attribute("format_version", kJsonFormatVersion);
+      json.attribute("model_version", kModelVersion);
       json.attribute("target", target.name);
       json.attribute("scope", scopeName(result.scope));
       json.attributeArray("transfers", [&] {
-        for (const TransferResult &transfer : result.transfers)
-          json.object([&] { writeTransfer(transfer); });
+        for (auto [transfer, excuse] :
+             llvm::zip_equal(result.transfers, annotations.excuses))
+          json.object([&] { writeTransfer(transfer, excuse); });
       });
       writeTotals("totals", sumTotals(result));
       if (std::optional<Totals> launch = sumLaunchTotals(result))
         writeTotals("launch_totals", *launch);
-      writeNotes(result.notes);
+      writeNotes(annotations.notes);
     });
   }
 
@@ -76,6 +79,8 @@ private:
     if (side.bypassesL1)
       writeRatio("l2_sectors", side.perRequest(&Counts::fetchedSectors));
     writeRatio("utilization", side.utilization(target));
+    if (std::optional<Ratio> best = limitedUtilization(side, target))
+      writeRatio("best_utilization", *best);
   }
 
   void writeSide(Traffic traffic, const SideFigures &side) {
@@ -181,8 +186,13 @@ private:
     });
   }
 
-  void writeTransfer(const TransferResult &transfer) {
+  void writeTransfer(const TransferResult &transfer, StringRef excuse) {
     json.attribute("location", validUtf8(formatLocation(transfer.location)));
+    if (!transfer.callStack.empty())
+      json.attributeArray("call_stack", [&] {
+        for (const SourceLocation &caller : transfer.callStack)
+          json.value(validUtf8(formatLocation(caller)));
+      });
     writeText("kernel", transfer.kernel);
     writeText("name", transfer.name);
     writeText("source_buffer", transfer.sourceBuffer);
@@ -192,6 +202,9 @@ private:
     writeEfficiency(transfer.efficiency);
     if (transfer.executionsPerLaunch)
       json.attribute("executions_per_launch", *transfer.executionsPerLaunch);
+    if (transfer.staticTrips != 1)
+      json.attribute("static_trips", transfer.staticTrips);
+    writeText("excused", excuse);
     writeRoutes(transfer);
     writeCauses(transfer.causes);
     if (transfer.choiceLeftToUs)
@@ -235,6 +248,11 @@ private:
 } // namespace
 
 void tf::printJsonReport(llvm::raw_ostream &os, const Result &result) {
-  JsonWriter(os, *result.target).writeResult(result);
+  printJson(os, result, annotate(result));
+}
+
+void report::printJson(llvm::raw_ostream &os, const Result &result,
+                       const Annotations &annotations) {
+  JsonWriter(os, *result.target).writeResult(result, annotations);
   os << '\n';
 }

@@ -60,12 +60,18 @@ llvm::Error parseConflicts(StringRef text, GateOptions &options) {
   return llvm::Error::success();
 }
 
+llvm::Error parseBaseline(StringRef text, GateOptions &options) {
+  options.baselineFile = text;
+  return llvm::Error::success();
+}
+
 llvm::Error parseWaivers(StringRef text, GateOptions &options) {
   constexpr std::pair<StringRef, bool Waivers::*> kWaivers[] = {
       {"open-split", &Waivers::openSplit},
       {"estimate", &Waivers::estimate},
       {"uncosted", &Waivers::uncosted},
-      {"choice", &Waivers::choice}};
+      {"choice", &Waivers::choice},
+      {"new", &Waivers::newTransfer}};
   llvm::SmallVector<StringRef> words;
   llvm::SplitString(text, words, ", \t\r\n");
   for (StringRef word : words) {
@@ -77,7 +83,7 @@ llvm::Error parseWaivers(StringRef text, GateOptions &options) {
         known = options.waivers.*waiver = true;
     if (!known)
       return makeError("cannot waive '{0}'; there are open-split, estimate, "
-                       "uncosted, choice and all",
+                       "uncosted, choice, new and all",
                        word);
   }
   return llvm::Error::success();
@@ -100,14 +106,23 @@ llvm::Expected<ReportFormat> tf::parseReportFormat(StringRef text) {
 }
 
 llvm::Expected<GateOptions> tf::parseGateFlags(const GateFlags &flags) {
-  GateOptions options{.baselineFile = flags.baseline};
-  for (auto [text, parse] :
-       {std::pair(&flags.minWidth, &parseWidth),
-        std::pair(&flags.minUtilization, &parseUtilization),
-        std::pair(&flags.maxConflicts, &parseConflicts),
-        std::pair(&flags.waive, &parseWaivers)})
-    if (!text->empty())
-      if (llvm::Error error = parse(*text, options))
-        return error;
+  GateOptions options;
+  for (auto [name, text, parse] :
+       {std::tuple("min-width", &flags.minWidth, &parseWidth),
+        std::tuple("min-utilization", &flags.minUtilization, &parseUtilization),
+        std::tuple("max-conflicts", &flags.maxConflicts, &parseConflicts),
+        std::tuple("baseline", &flags.baseline, &parseBaseline)}) {
+    if (!*text)
+      continue;
+    if (StringRef(**text).trim().empty())
+      return makeError("{0} is empty; give it a value, or leave it out", name);
+    if (llvm::Error error = parse(**text, options))
+      return error;
+  }
+  if (llvm::Error error = parseWaivers(flags.waive, options))
+    return error;
+  for (StringRef name : llvm::split(flags.excuse, ','))
+    if (!name.trim().empty())
+      options.excusedNames.emplace_back(name.trim());
   return options;
 }

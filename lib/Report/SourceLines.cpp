@@ -4,6 +4,8 @@
 
 #include "Wording.h"
 
+#include "tf/Support/InputText.h"
+
 #include "llvm/Support/FileSystem.h"
 
 using namespace tf;
@@ -11,41 +13,45 @@ using namespace tf::report;
 
 namespace {
 
-constexpr uint64_t kMaxFileBytes = 64 << 20;
+constexpr size_t kMaxFileMiB = 64;
+/// Generated code may have all its accesses on one line.
+constexpr size_t kMaxSearchedBytes = 4096;
 constexpr size_t kMaxLineBytes = 200;
 
 /// A location may name anything, such as a pipe that never ends.
 std::unique_ptr<llvm::MemoryBuffer> readPlainFile(llvm::StringRef path) {
   llvm::sys::fs::file_status status;
-  if (llvm::sys::fs::status(path, status) || !is_regular_file(status) ||
-      status.getSize() > kMaxFileBytes)
+  if (path == "-" || llvm::sys::fs::status(path, status) ||
+      !is_regular_file(status) || status.getSize() > kMaxFileMiB << 20)
     return nullptr;
-  auto buffer = llvm::MemoryBuffer::getFile(path);
-  return buffer ? std::move(*buffer) : nullptr;
+  return llvm::expectedToOptional(readInputText(path, kMaxFileMiB))
+      .value_or(nullptr);
 }
 
 } // namespace
 
-std::string SourceLines::lineAt(const SourceLocation &location) {
-  if (location.line <= 0)
+llvm::StringRef SourceLines::wholeLine(llvm::StringRef file, int line) {
+  if (line <= 0)
     return "";
-  auto [entry, isNew] = bufferIds.try_emplace(location.file);
+  auto [entry, isNew] = bufferIds.try_emplace(file);
   if (isNew)
-    if (auto buffer = readPlainFile(location.file))
+    if (auto buffer = readPlainFile(file))
       entry->second = files.AddNewSourceBuffer(std::move(buffer), {});
   if (!entry->second)
     return "";
-  const char *start =
-      files.FindLocForLineAndColumn(entry->second, location.line, 1)
-          .getPointer();
+  auto startOf = [&, id = entry->second](unsigned number) {
+    return files.FindLocForLineAndColumn(id, number, 1).getPointer();
+  };
+  const char *start = startOf(line), *end = startOf(unsigned(line) + 1);
   if (!start)
     return "";
-  const char *end = files.getMemoryBuffer(entry->second)->getBufferEnd();
-  llvm::StringRef line = llvm::StringRef(start, end - start)
-                             .ltrim(" \t")
-                             .take_front(kMaxLineBytes + 1)
-                             .split('\n')
-                             .first.rtrim();
+  if (!end)
+    end = files.getMemoryBuffer(entry->second)->getBufferEnd();
+  return llvm::StringRef(start, end - start).take_front(kMaxSearchedBytes);
+}
+
+std::string SourceLines::lineAt(const SourceLocation &location) {
+  llvm::StringRef line = wholeLine(location.file, location.line).trim();
   return printable(line.take_front(kMaxLineBytes)) +
          (line.size() > kMaxLineBytes ? "..." : "");
 }

@@ -15,6 +15,9 @@ class SourceLines {
 public:
   /// Printable, trimmed and of bounded length; empty if it cannot be had.
   std::string lineAt(const SourceLocation &location);
+  /// Up to 4 KiB as they stand in the file, and empty likewise. Lines count
+  /// from 1.
+  llvm::StringRef wholeLine(llvm::StringRef file, int line);
 
 private:
   llvm::SourceMgr files;

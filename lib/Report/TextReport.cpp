@@ -1,5 +1,6 @@
 //===- TextReport.cpp - The report for a terminal -------------------------===//
 
+#include "Annotations.h"
 #include "Pictures.h"
 #include "SourceLines.h"
 #include "Wording.h"
@@ -27,11 +28,12 @@ void printBold(raw_ostream &os, StringRef text) {
   printColored(os, raw_ostream::SAVEDCOLOR, text);
 }
 
-void printSummary(raw_ostream &os, const Result &result,
-                  const Ranking &ranking) {
+void printSummary(raw_ostream &os, const Result &result, const Ranking &ranking,
+                  const Annotations &annotations) {
   std::vector<SummaryRow> rows{summaryHeader(ranking)};
   for (const RankedTransfer &ranked : ranking.transfers)
-    rows.push_back(summaryRow(result, ranked));
+    rows.push_back(
+        summaryRow(result, ranked, !annotations.excuses[ranked.index].empty()));
   std::array<size_t, std::tuple_size_v<SummaryRow> - 1> widths{};
   for (const SummaryRow &row : rows)
     for (auto [width, cell] : llvm::zip_first(widths, row))
@@ -77,7 +79,7 @@ void printFigures(raw_ostream &os, StringRef kind, const Figures &figures,
 }
 
 void printDetail(raw_ostream &os, const Result &result, size_t index,
-                 SourceLines &sources) {
+                 StringRef excuse, SourceLines &sources) {
   const TransferResult &transfer = result.transfers[index];
   printBold(os << '\n',
             "#" + std::to_string(index + 1) + " " + describeTransfer(transfer));
@@ -88,7 +90,8 @@ void printDetail(raw_ostream &os, const Result &result, size_t index,
     os.indent(4) << how << '\n';
   for (auto [kind, figures] : casesOf(transfer.efficiency))
     printFigures(os, kind, *figures, *result.target);
-  for (const auto &[label, text] : remarksOf(transfer, *result.target)) {
+  for (const auto &[label, text] :
+       remarksOf(transfer, excuse, *result.target)) {
     printColored(os.indent(4), raw_ostream::CYAN, printable(label));
     os << ": " << printable(text) << '\n';
   }
@@ -97,20 +100,26 @@ void printDetail(raw_ostream &os, const Result &result, size_t index,
 } // namespace
 
 void tf::printTextReport(raw_ostream &os, const Result &result, bool pictures) {
+  printText(os, result, annotate(result), pictures);
+}
+
+void report::printText(raw_ostream &os, const Result &result,
+                       const Annotations &annotations, bool pictures) {
   Ranking ranking = rankByWaste(result);
   printBold(os, describeResult(result, ranking));
   os << '\n';
   if (!result.transfers.empty())
-    printSummary(os, result, ranking);
+    printSummary(os, result, ranking, annotations);
   printTotals(os, result);
-  if (!result.notes.empty())
+  if (!annotations.notes.empty())
     os << '\n';
-  for (const std::string &note : result.notes)
+  for (const std::string &note : annotations.notes)
     os << "note: " << printable(note) << '\n';
 
   SourceLines sources;
   for (const RankedTransfer &ranked : ranking.transfers) {
-    printDetail(os, result, ranked.index, sources);
+    printDetail(os, result, ranked.index, annotations.excuses[ranked.index],
+                sources);
     if (pictures)
       printTextPictures(os, result.transfers[ranked.index], *result.target);
   }

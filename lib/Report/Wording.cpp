@@ -31,13 +31,6 @@ std::string formatWidth(const Figures &figures) {
   return bytes ? std::to_string(bytes) + " B" : "";
 }
 
-/// An estimate with no figures stands for traffic that could not be counted,
-/// which must not read as none.
-bool isUncounted(const Efficiency &efficiency) {
-  return kindOf(efficiency) == Kind::Estimate &&
-         *leadingFigures(efficiency) == Figures();
-}
-
 std::string describeFigures(const Figures &figures, const Target &target) {
   std::string text = describeWidth(figures);
   for (Traffic traffic : kAllTraffic)
@@ -67,6 +60,21 @@ void addKindRemarks(std::vector<Remark> &remarks,
   if (bound && !bound->runTimeValues.empty())
     remarks.emplace_back("a bound",
                          "run-time values decide: " + bound->runTimeValues);
+}
+
+/// Why a low utilization may be no waste.
+void addIdealRemarks(std::vector<Remark> &remarks, const Efficiency &efficiency,
+                     const Target &target) {
+  const Figures *figures = judgedFigures(efficiency);
+  for (Traffic traffic : {Traffic::GlobalLoad, Traffic::GlobalStore})
+    if (figures && (*figures)[traffic])
+      if (std::optional<Ratio> best =
+              limitedUtilization(*(*figures)[traffic], target))
+        remarks.emplace_back(
+            "best utilization",
+            formatv(
+                "{0} for the {1}, whose requests need only part of a sector",
+                formatPercent(best->toDouble()), trafficWords(traffic)));
 }
 
 std::optional<bool> verdictOf(const Figures *figures) {
@@ -130,10 +138,25 @@ std::string markCell(const Efficiency &efficiency, StringRef sign,
 
 } // namespace
 
+bool report::isUncounted(const Efficiency &efficiency) {
+  return kindOf(efficiency) == Kind::Estimate &&
+         *leadingFigures(efficiency) == Figures();
+}
+
 std::string report::trafficWords(Traffic traffic) {
   std::string words = trafficName(traffic).str();
   llvm::replace(words, '_', ' ');
   return words;
+}
+
+std::optional<Ratio> report::limitedUtilization(const SideFigures &side,
+                                                const Target &target) {
+  SideFigures ideal = side;
+  ideal.total.fetchedSectors = side.total.idealSectors;
+  Ratio best = ideal.utilization(target);
+  if (!best.denominator || best >= Ratio{1, 1})
+    return std::nullopt;
+  return best;
 }
 
 StringRef report::figureName(Cause::Figure figure) {
@@ -216,7 +239,16 @@ std::string report::describeTransfer(const TransferResult &transfer) {
   std::string text = formatLocation(transfer.location);
   append(text, ": ", "", transfer.name);
   append(text, ": ", "", transfer.description);
+  if (!transfer.callStack.empty())
+    append(text, ", ", "under ", formatLocation(transfer.callStack.back()));
   return printable(text);
+}
+
+std::string report::describeCallStack(const TransferResult &transfer) {
+  std::string text;
+  for (const SourceLocation &caller : transfer.callStack)
+    append(text, ", from ", "", formatLocation(caller));
+  return text;
 }
 
 std::string report::describeExecution(const TransferResult &transfer) {
@@ -239,6 +271,8 @@ std::string report::describeResult(const Result &result,
                      formatCount(std::ssize(result.transfers), "transfer");
   if (ranking.fallingShort)
     text += ", " + formatCount(ranking.fallingShort) + " falling short";
+  if (int64_t uncosted = sumTotals(result).uncostedTransfers)
+    text += ", " + formatCount(uncosted) + " not costed";
   return text;
 }
 
@@ -265,8 +299,13 @@ std::string report::describeSample(const TransferResult &transfer,
 }
 
 std::vector<Remark> report::remarksOf(const TransferResult &transfer,
-                                      const Target &target) {
+                                      StringRef excuse, const Target &target) {
   std::vector<Remark> remarks;
+  if (!transfer.callStack.empty())
+    remarks.emplace_back("called from", describeCallStack(transfer));
+  if (!excuse.empty())
+    remarks.emplace_back("excused", excuse);
+  addIdealRemarks(remarks, transfer.efficiency, target);
   if (std::string verdict = describeVerdict(transfer.efficiency);
       !verdict.empty())
     remarks.emplace_back("contiguous and conflict-free", verdict);
@@ -322,7 +361,7 @@ SummaryRow report::summaryHeader(const Ranking &ranking) {
 }
 
 SummaryRow report::summaryRow(const Result &result,
-                              const RankedTransfer &ranked) {
+                              const RankedTransfer &ranked, bool isExcused) {
   const TransferResult &transfer = result.transfers[ranked.index];
   const Efficiency &efficiency = transfer.efficiency;
   const Figures *leading =
@@ -350,7 +389,7 @@ SummaryRow report::summaryRow(const Result &result,
           cell("<=", formatWidth),
           cell("<=", utilization),
           cell(">=", conflicts),
-          describeTransfer(transfer)};
+          describeTransfer(transfer) + (isExcused ? " (excused)" : "")};
 }
 
 std::string tf::summarizeTransfer(const TransferResult &transfer,

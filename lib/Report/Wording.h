@@ -8,6 +8,13 @@
 
 namespace tf::report {
 
+/// An estimate with no figures stands for traffic that could not be counted,
+/// which must not read as none.
+bool isUncounted(const Efficiency &efficiency);
+/// The utilization of a global side at its ideal sectors, if that is below 1.
+std::optional<Ratio> limitedUtilization(const SideFigures &side,
+                                        const Target &target);
+
 /// "global load".
 std::string trafficWords(Traffic traffic);
 llvm::StringRef figureName(Cause::Figure figure);
@@ -29,7 +36,9 @@ std::string describeEfficiency(const Efficiency &efficiency,
 std::string describeWidth(const Figures &figures);
 /// "file:14:7: name: description", with as much as is known; printable.
 std::string describeTransfer(const TransferResult &transfer);
-/// "cp.async.cg from a to b in kernel, 80 times a launch", likewise.
+/// "row.cuh:8:3, from kernel.cu:20:5": the callers, the innermost first.
+std::string describeCallStack(const TransferResult &transfer);
+/// "cp.async.cg from a to b in kernel, 80 times a launch"; printable.
 std::string describeExecution(const TransferResult &transfer);
 /// "sm_90: 3 transfers, 2 falling short".
 std::string describeResult(const Result &result, const Ranking &ranking);
@@ -44,7 +53,7 @@ std::string describeSample(const TransferResult &transfer,
 using Remark = std::pair<std::string, std::string>;
 /// All that a transfer's detail says besides its figures.
 std::vector<Remark> remarksOf(const TransferResult &transfer,
-                              const Target &target);
+                              llvm::StringRef excuse, const Target &target);
 
 /// Each repair: what to do, its figures, its price and the flags to paste.
 void addRepairRemarks(std::vector<Remark> &remarks,
@@ -65,7 +74,8 @@ std::vector<TotalsSection> totalsSectionsOf(const Result &result);
 /// Number, waste, kind, width, utilization, conflicts and transfer.
 using SummaryRow = std::array<std::string, 7>;
 SummaryRow summaryHeader(const Ranking &ranking);
-SummaryRow summaryRow(const Result &result, const RankedTransfer &ranked);
+SummaryRow summaryRow(const Result &result, const RankedTransfer &ranked,
+                      bool isExcused);
 
 } // namespace tf::report
 

@@ -37,15 +37,26 @@ TilePicture drawTile(const Shape &shape, const ShardLayout &shard) {
   return picture;
 }
 
+bool isOneScalarForEachWarp(const Plan &plan, const TransferResult &result) {
+  int64_t warps = llvm::divideCeilSigned(
+      plan.paths.front().transfer.shard()->threads(), kWarpLanes);
+  return movesOneScalar(result) &&
+         llvm::all_of(judgedFigures(result.efficiency)->sides,
+                      [&](const auto &side) {
+                        return !side || side->total.requests <= warps;
+                      });
+}
+
 std::vector<Cause> findCauses(const Plan &plan, const Target &target,
                               const TransferResult &result, bool open) {
   const Figures &figures = *leadingFigures(result.efficiency);
   const auto *bound = std::get_if<Bound>(&result.efficiency);
   std::vector<Cause> causes;
   std::optional<std::string> best = explainWidth(plan.paths.front(), target);
-  if (best)
+  bool couldBeWider = !isOneScalarForEachWarp(plan, result);
+  if (best && couldBeWider)
     causes.push_back({Cause::Figure::Width, *best});
-  if (plan.paths.size() > 1)
+  if (plan.paths.size() > 1 && couldBeWider)
     if (auto worst = explainWidth(plan.paths.back(), target);
         worst && worst != best)
       causes.push_back({Cause::Figure::Width, "at worst, " + *worst});

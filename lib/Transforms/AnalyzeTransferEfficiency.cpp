@@ -4,6 +4,7 @@
 #include "tf/Analysis/KernelProgram.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Repair/Repairs.h"
+#include "tf/Support/FileGuard.h"
 #include "tf/Transforms/Passes.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -30,6 +31,22 @@ ExitCode tf::gravestGateOutcome() {
   return ExitCode::Success;
 }
 
+/// Adds the places that an inliner left in `location`, the innermost first.
+static void addCallers(Location location, std::vector<SourceLocation> &stack) {
+  auto call = location->findInstanceOf<CallSiteLoc>();
+  if (!call)
+    return;
+  addCallers(call.getCallee(), stack);
+  if (SourceLocation caller = sourceLocationOf(call.getCaller()); caller.line)
+    stack.push_back(std::move(caller));
+  addCallers(call.getCaller(), stack);
+}
+
+static bool isUnpinned(TransferOpInterface op) {
+  CopyDescription copy = op.describeTransfer();
+  return copy.via.empty() || copy.via == "auto" || !copy.widthBytes;
+}
+
 namespace {
 
 class AnalyzeTransferEfficiency
@@ -49,7 +66,7 @@ private:
   llvm::Expected<ReportOptions> readReportOptions() const;
   LogicalResult emitRemarks(const EfficiencyAnalysis &analysis, bool hasCauses);
   LogicalResult writeReport(const EfficiencyAnalysis &analysis,
-                            const ReportOptions &options);
+                            ReportOptions options);
   LogicalResult fail(llvm::Error error) {
     return emitError(getOperation().getLoc(), llvm::toString(std::move(error)));
   }
@@ -72,9 +89,15 @@ AnalyzeTransferEfficiency::readReportOptions() const {
   } else if (reportFile.empty() && !pictures) {
     options.format = ReportFormat::None;
   }
-  if (llvm::Error error = parseGateFlags({minWidth, minUtilization,
-                                          maxConflicts, baseline, waive})
-                              .moveInto(options.gate))
+  // A printed pipeline states every option, so an unused one needs a value.
+  auto unlessOff = [](const std::string &text) {
+    return text == "off" ? std::nullopt : std::optional(text);
+  };
+  if (llvm::Error error =
+          parseGateFlags({unlessOff(minWidth), unlessOff(minUtilization),
+                          unlessOff(maxConflicts), unlessOff(baseline), waive,
+                          excuse})
+              .moveInto(options.gate))
     return error;
   return options;
 }
@@ -130,19 +153,31 @@ AnalyzeTransferEfficiency::emitRemarks(const EfficiencyAnalysis &analysis,
 
 LogicalResult
 AnalyzeTransferEfficiency::writeReport(const EfficiencyAnalysis &analysis,
-                                       const ReportOptions &options) {
+                                       ReportOptions options) {
   llvm::Expected<Result> result = repaired ? std::move(*repaired)
                                   : options.format == ReportFormat::None
                                       ? analysis.toResult()
                                       : resultWithRepairs(analysis);
   if (!result)
     return fail(result.takeError());
+  for (auto [index, transfer, entry] :
+       llvm::enumerate(result->transfers, analysis.entries())) {
+    addCallers(entry.op->getLoc(), transfer.callStack);
+    if (!entry.access && isUnpinned(cast<TransferOpInterface>(entry.op)))
+      options.gate.unpinnedCopies.push_back(index);
+  }
+  FileGuard guard;
+  recordInput(sourceLocationOf(getOperation().getLoc()).file);
   ReportOutcome outcome = reportResult(*result, options);
-  for (const Finding &finding : outcome.findings)
-    emitError(finding.transfer
-                  ? analysis.entries()[*finding.transfer].op->getLoc()
-                  : getOperation().getLoc(),
-              finding.message);
+  for (const Finding &finding : outcome.findings) {
+    Location place = finding.transfer
+                         ? analysis.entries()[*finding.transfer].op->getLoc()
+                         : getOperation().getLoc();
+    if (finding.isNote())
+      emitRemark(place, finding.message);
+    else
+      emitError(place, finding.message);
+  }
   seenOutcomes |= 1U << unsigned(outcome.exitCode);
   return success(outcome.exitCode == ExitCode::Success);
 }
@@ -166,5 +201,5 @@ LogicalResult AnalyzeTransferEfficiency::analyze() {
     entry.op->setDiscardableAttr(name, analysis->attributeOf(entry));
   if (failed(emitRemarks(*analysis, wanted.causes)))
     return failure();
-  return reports ? writeReport(*analysis, *options) : success();
+  return reports ? writeReport(*analysis, std::move(*options)) : success();
 }

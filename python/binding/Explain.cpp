@@ -10,6 +10,7 @@
 #include "tf/TensorCopy/CompileText.h"
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 
 namespace nb = nanobind;
@@ -108,22 +109,27 @@ string render(const Result &result, const string &formatName, bool pictures) {
   return text;
 }
 
-/// The gate's findings, one a line.
-string gate(const Result &result, const string &minWidth,
-            const string &minUtilization, const string &maxConflicts,
-            const string &baseline, const string &waive) {
+using Flag = std::optional<string>;
+
+/// The gate's errors and its notes, each one a line.
+std::pair<string, string> gate(const Result &result, const Flag &minWidth,
+                               const Flag &minUtilization,
+                               const Flag &maxConflicts, const Flag &baseline,
+                               const string &waive, const string &excuse) {
   GateOptions options = valueOrRaise(parseGateFlags(
-      {minWidth, minUtilization, maxConflicts, baseline, waive}));
+      {minWidth, minUtilization, maxConflicts, baseline, waive, excuse}));
   if (!options.isEnabled())
     throw nb::type_error("give a threshold or a baseline to check against");
   ReportOutcome outcome =
       reportResult(result, {.format = ReportFormat::None, .gate = options});
   if (outcome.exitCode == ExitCode::BadInput)
     throw Failure(outcome.findings.front().message);
-  string text;
-  llvm::raw_string_ostream os(text);
-  printFindings(os, outcome.findings, "tileferry");
-  return text;
+  string errors, notes;
+  for (const Finding &finding : outcome.findings) {
+    llvm::raw_string_ostream os(finding.isNote() ? notes : errors);
+    printFindings(os, finding, "tileferry");
+  }
+  return {errors, notes};
 }
 
 } // namespace
@@ -132,8 +138,9 @@ void tf::python::bindExplain(nb::module_ &module) {
   nb::call_guard<nb::gil_scoped_release> unlocked;
   nb::class_<Result>(module, "Result")
       .def("render", &render, "format"_a, "pictures"_a = false)
-      .def("gate", &gate, "min_width"_a, "min_utilization"_a, "max_conflicts"_a,
-           "baseline"_a, "waive"_a);
+      .def("gate", &gate, "min_width"_a.none(), "min_utilization"_a.none(),
+           "max_conflicts"_a.none(), "baseline"_a.none(), "waive"_a,
+           "excuse"_a);
   module.def("explain_copy", &explainCopy, "dtype"_a = "", "to"_a = "",
              "src"_a = "", "dst"_a = "", "threads"_a = "", "tiler"_a = "",
              "via"_a = "", "width"_a = "", "valid"_a = "",

@@ -12,12 +12,13 @@ class Result:
     def render(self, format: str, pictures: bool = False) -> str: ...
     def gate(
         self,
-        min_width: str,
-        min_utilization: str,
-        max_conflicts: str,
-        baseline: str,
+        min_width: str | None,
+        min_utilization: str | None,
+        max_conflicts: str | None,
+        baseline: str | None,
         waive: str,
-    ) -> str: ...
+        excuse: str,
+    ) -> tuple[str, str]: ...
 
 def copy(dst: _Tensor, src: Tensor, *, stream: object = None) -> _Tensor: ...
 def cache_statistics() -> tuple[int, int, int, int]: ...

@@ -4,6 +4,7 @@ import decimal
 import html
 import json
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,11 +17,15 @@ _FRAME = (
 )
 
 
-def _threshold(limit: float | str | None, rounding: str) -> str:
+def _threshold(limit: float | str | None, rounding: str) -> str | None:
     """The gate reads decimals, so 2 / 3 is rounded to the side on which two thirds pass."""
     if not isinstance(limit, float):
-        return "" if limit is None else str(limit)
+        return None if limit is None else str(limit)
     return f"{decimal.Context(12, rounding).normalize(decimal.Decimal(str(limit))):f}"
+
+
+def _listed(words: str | Sequence[str]) -> str:
+    return words if isinstance(words, str) else ",".join(words)
 
 
 class Record(Mapping[str, Any]):
@@ -83,19 +88,22 @@ class Report(Record):
         max_conflicts: float | str | None = None,
         baseline: str | os.PathLike[str] | None = None,
         waive: str | Sequence[str] = (),
+        excuse: str | Sequence[str] = (),
     ) -> None:
         """The gate: raises AssertionError, with each cause, if a copy falls short or is unproven."""
         __tracebackhide__ = True
-        waivers = waive if isinstance(waive, str) else ",".join(waive)
-        findings = self._result.gate(
+        errors, notes = self._result.gate(
             _threshold(min_width, decimal.ROUND_FLOOR),
             _threshold(min_utilization, decimal.ROUND_FLOOR),
             _threshold(max_conflicts, decimal.ROUND_CEILING),
-            os.fspath(baseline or ""),
-            waivers,
+            None if baseline is None else os.fspath(baseline),
+            _listed(waive),
+            _listed(excuse),
         )
-        if findings:
-            raise AssertionError(findings.rstrip())
+        if notes:
+            warnings.warn(notes.rstrip(), stacklevel=2)
+        if errors:
+            raise AssertionError(errors.rstrip())
 
     def __repr__(self) -> str:
         return self.text().rstrip()

@@ -7,6 +7,7 @@
 #include "tf/Explain/Manifest.h"
 #include "tf/Report/Options.h"
 #include "tf/Support/Error.h"
+#include "tf/Support/FileGuard.h"
 #include "tf/Support/OutputFile.h"
 #include "tf/Support/Version.h"
 
@@ -59,7 +60,7 @@ TextFlag copyFlags[] = {
      "Which operand of a pasted TiledMMA is meant"}};
 
 std::string targetName, format = "text", outputFile = "-", emit;
-GateFlags gateText;
+std::string minWidth, minUtilization, maxConflicts, baseline, waive, excuse;
 TextFlag otherFlags[] = {
     {copyCategory, "target", "gpu", targetName, "Such as sm_80 or h100"},
     {reportCategory, "format", "form", format, "text, json, html or none"},
@@ -67,16 +68,19 @@ TextFlag otherFlags[] = {
      "Where to write; - is standard output"},
     {reportCategory, "emit", "mlir|ptx", emit,
      "Print the copy as a kernel, in place of a report"},
-    {gateCategory, "min-width", "bytes", gateText.minWidth,
+    {gateCategory, "min-width", "bytes", minWidth,
      "Fail if a lane moves less in one instruction"},
-    {gateCategory, "min-utilization", "share", gateText.minUtilization,
+    {gateCategory, "min-utilization", "share", minUtilization,
      "Fail below this share of the fetched bytes: 0.75 or 75%"},
-    {gateCategory, "max-conflicts", "ratio", gateText.maxConflicts,
+    {gateCategory, "max-conflicts", "ratio", maxConflicts,
      "Fail above so many wavefronts for each ideal one; 1 allows no conflict"},
-    {gateCategory, "baseline", "report.json", gateText.baseline,
+    {gateCategory, "baseline", "report.json", baseline,
      "Fail on any figure that is worse than in this report"},
-    {gateCategory, "waive", "reasons", gateText.waive,
-     "Pass what is unproven: open-split, estimate, uncosted, choice or all"}};
+    {gateCategory, "waive", "reasons", waive,
+     "Pass what is unproven: open-split, estimate, uncosted, choice, new or "
+     "all"},
+    {gateCategory, "excuse", "names", excuse,
+     "Do not judge these transfers, each given by name, buffer or FILE:LINE"}};
 
 cl::alias outputAlias("o", cl::desc("The same as --report-file"),
                       cl::aliasopt(otherFlags[2]), cl::cat(reportCategory));
@@ -114,7 +118,13 @@ Expected<ReportOptions> readReportOptions() {
   ReportOptions options{.outputFile = outputFile, .pictures = pictures};
   if (Error error = parseReportFormat(format).moveInto(options.format))
     return error;
-  if (Error error = parseGateFlags(gateText).moveInto(options.gate))
+  auto ifGiven = [](const std::string &text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+  };
+  if (Error error = parseGateFlags({ifGiven(minWidth), ifGiven(minUtilization),
+                                    ifGiven(maxConflicts), ifGiven(baseline),
+                                    waive, excuse})
+                        .moveInto(options.gate))
     return error;
   return options;
 }
@@ -192,6 +202,8 @@ Error verifyFlagsAgree(const ReportOptions &options) {
     return makeError("--emit takes one copy, from --src and --dst");
   if (!emit.empty() && options.gate.isEnabled())
     return makeError("--emit makes no report, so it takes no gate");
+  if (wantsKernelList() && options.gate.isEnabled())
+    return makeError("--list makes no report, so it takes no gate");
   return Error::success();
 }
 
@@ -238,6 +250,7 @@ ReportOutcome badInput(Error error) {
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
+  FileGuard guard({argv, argv + argc});
   registerVersionFlag(kTool);
   bool parsed = cl::ParseCommandLineOptions(
       argc, argv,

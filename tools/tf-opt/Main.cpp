@@ -1,6 +1,7 @@
 //===- Main.cpp - mlir-opt with TileFerry ---------------------------------===//
 
 #include "tf/Pipelines/Registration.h"
+#include "tf/Support/FileGuard.h"
 #include "tf/Support/InputText.h"
 #include "tf/Support/OutputFile.h"
 #include "tf/Support/Version.h"
@@ -21,8 +22,8 @@ static LogicalResult fail(const Twine &message) {
   return failure();
 }
 
-/// Unlike mlir-opt, this skips a byte order mark, limits nesting, and leaves
-/// the output file as it was unless all goes well.
+/// Unlike mlir-opt, this reads UTF-16, limits nesting, replaces no input, and
+/// leaves the output file as it was unless all goes well.
 static LogicalResult run(StringRef inputPath, StringRef outputPath,
                          DialectRegistry &registry) {
   auto config = MlirOptMainConfig::createFromCLOptions();
@@ -31,6 +32,12 @@ static LogicalResult run(StringRef inputPath, StringRef outputPath,
       llvm::MemoryBuffer::getMemBuffer("");
   if (!onlyLists)
     if (llvm::Error error = tf::readIRText(inputPath).moveInto(input))
+      return fail(llvm::toString(std::move(error)));
+  tf::recordInput(config.getIrdlFile());
+  for (const std::string &path :
+       {outputPath.str(), config.getRemarksOutputFile(),
+        config.getReproducerFilename().str()})
+    if (llvm::Error error = tf::reserveOutput(path))
       return fail(llvm::toString(std::move(error)));
 
   if (outputPath == "-")
@@ -47,6 +54,7 @@ static LogicalResult run(StringRef inputPath, StringRef outputPath,
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  tf::FileGuard guard({argv, argv + argc});
   tf::registerVersionFlag("tf-opt");
   DialectRegistry registry;
   registerAllDialects(registry);

@@ -16,6 +16,11 @@ namespace tf {
 std::optional<Cause> explainRequest(const Target &target,
                                     const SampleRequest &request);
 
+/// Whether each request of the transfer moves one value, which all its lanes
+/// share. If a lane also needs none of that value's neighbours, the transfer
+/// could not be wider, and has no cause for its width. It reads the samples.
+bool movesOneScalar(const TransferResult &transfer);
+
 } // namespace tf
 
 #endif // TF_MODEL_CAUSES_H

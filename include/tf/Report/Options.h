@@ -15,13 +15,15 @@ namespace tf {
 
 enum class ReportFormat : uint8_t { None, Text, Json, Html };
 
-/// Reasons for which the gate cannot prove a transfer, and which it may excuse.
+/// Reasons for which the gate cannot prove a transfer, and which it may accept.
 struct Waivers {
   bool openSplit = false;
   bool estimate = false;
   bool uncosted = false;
   /// The instruction or the width was left to TileFerry.
   bool choice = false;
+  /// The baseline lacks the transfer, or has it with another tile.
+  bool newTransfer = false;
 };
 
 struct GateOptions {
@@ -33,11 +35,17 @@ struct GateOptions {
   /// A stored JSON report that no transfer may fall below; or empty.
   std::string baselineFile;
   Waivers waivers;
+  /// Transfers that are not judged, each by its name, a buffer or FILE:LINE.
+  std::vector<std::string> excusedNames;
+  /// The indices of the copies in IR that leave their instruction or width to
+  /// TileFerry. It compiles them itself, so they are proven; but it may have
+  /// chosen otherwise for an older baseline.
+  std::vector<size_t> unpinnedCopies;
 
-  bool isEnabled() const {
-    return minWidthBytes || minUtilization || maxConflicts ||
-           !baselineFile.empty();
+  bool hasThreshold() const {
+    return minWidthBytes || minUtilization || maxConflicts;
   }
+  bool isEnabled() const { return hasThreshold() || !baselineFile.empty(); }
 };
 
 struct ReportOptions {
@@ -60,19 +68,22 @@ struct ReportOptions {
 llvm::Expected<ReportFormat> parseReportFormat(llvm::StringRef text);
 
 /// The gate's flags as users typed them, so that every tool reads them alike.
-/// An empty one is not given.
+/// One that would turn the gate on is an error if it is given and empty, as an
+/// unset shell variable leaves it.
 struct GateFlags {
   /// min-width: bytes, as "16" or "16B".
-  std::string minWidth;
+  std::optional<std::string> minWidth;
   /// min-utilization: "0.75" or "75%".
-  std::string minUtilization;
+  std::optional<std::string> minUtilization;
   /// max-conflicts: "1", "1.5" or "2x".
-  std::string maxConflicts;
+  std::optional<std::string> maxConflicts;
   /// baseline: a path.
-  std::string baseline;
-  /// waive: a comma-separated list of open-split, estimate, uncosted and
-  /// choice; or all.
+  std::optional<std::string> baseline;
+  /// waive: a comma-separated list of open-split, estimate, uncosted, choice
+  /// and new; or all.
   std::string waive;
+  /// excuse: a comma-separated list of names.
+  std::string excuse;
 };
 llvm::Expected<GateOptions> parseGateFlags(const GateFlags &flags);
 
@@ -85,7 +96,8 @@ enum class ExitCode : uint8_t {
   Unproven = 3
 };
 
-/// One reason to fail.
+/// One reason to fail; or, with the code Success, a note on what was not
+/// judged.
 struct Finding {
   ExitCode code;
   /// The index in Result::transfers; unset if it is about none of them.
@@ -94,6 +106,8 @@ struct Finding {
   SourceLocation location;
   /// Without the place and without "error:".
   std::string message;
+
+  bool isNote() const { return code == ExitCode::Success; }
 };
 
 struct ReportOutcome {
@@ -102,12 +116,13 @@ struct ReportOutcome {
 };
 
 /// Gates `result`, and renders and writes its report. A baseline that cannot be
-/// read, or a file that cannot be written, is a BadInput finding. The baseline
-/// may be the output file too; it is then replaced only if the gate passes.
+/// read, or a file that cannot be written or is an input, is a BadInput
+/// finding. The baseline may be the file of a JSON report too; it is then
+/// replaced only if the gate passes.
 ReportOutcome reportResult(const Result &result, const ReportOptions &options);
 
-/// Prints "file:line:column: error: message" for each finding. `tool` stands in
-/// for a missing place.
+/// Prints "file:line:column: error: message" (or "note:") for each finding.
+/// `tool` stands in for a missing place.
 void printFindings(llvm::raw_ostream &os, llvm::ArrayRef<Finding> findings,
                    llvm::StringRef tool);
 

@@ -14,7 +14,8 @@ def AnalyzeTransferEfficiencyPass
   let description = [{
     Attaches a `#tf.efficiency` to each copy, replacing any that is there. On
     request it emits a remark for each copy, writes a report, and fails where a
-    copy is below a threshold or a baseline.
+    copy is below a threshold or a baseline. Those four options are `off` by
+    default, and an empty one is an error.
   }];
   let dependentDialects = ["::tf::TileFerryDialect"];
   let options = [
@@ -27,16 +28,18 @@ def AnalyzeTransferEfficiencyPass
            "Draw pictures in a text report">,
     Option<"remarks", "remarks", "bool", "false",
            "Emit a remark for each copy, even with no --remarks-filter">,
-    Option<"minWidth", "min-width", "std::string", "",
+    Option<"minWidth", "min-width", "std::string", [{"off"}],
            "Fail below this many bytes a lane">,
-    Option<"minUtilization", "min-utilization", "std::string", "",
+    Option<"minUtilization", "min-utilization", "std::string", [{"off"}],
            "Fail below this utilization, as 0.75 or 75%">,
-    Option<"maxConflicts", "max-conflicts", "std::string", "",
+    Option<"maxConflicts", "max-conflicts", "std::string", [{"off"}],
            "Fail above this many wavefronts for each ideal one">,
-    Option<"baseline", "baseline", "std::string", "",
+    Option<"baseline", "baseline", "std::string", [{"off"}],
            "Fail where a copy is worse than in this JSON report">,
     Option<"waive", "waive", "std::string", "",
-           "Excuse unproven copies: open-split, estimate, uncosted, choice or all">
+           "Pass what is unproven: open-split, estimate, uncosted, choice, new or all">,
+    Option<"excuse", "excuse", "std::string", "",
+           "Do not judge these copies, each given by name, buffer or FILE:LINE">
   ];
 }
 

@@ -1,0 +1,203 @@
+//===- Comparison.cpp - What each transfer is held to in a baseline -------===//
+
+#include "Comparison.h"
+
+#include "Annotations.h"
+
+#include "llvm/ADT/SmallPtrSet.h"
+
+#include <map>
+#include <set>
+
+using namespace tf;
+using namespace tf::report;
+using llvm::ArrayRef;
+using llvm::MutableArrayRef;
+using llvm::StringRef;
+
+namespace {
+
+// How the first model differs from today's.
+constexpr StringRef kAsyncRule =
+    "the baseline counts the shared side of cp.async as a store";
+constexpr StringRef kAsyncChoice =
+    "TileFerry's choice of instruction and split has changed since the "
+    "baseline, with the rule for cp.async";
+constexpr StringRef kEdge = "the baseline leaves out the edge of the tensors";
+constexpr StringRef kPickedRows = "the baseline lets picked rows repeat";
+constexpr StringRef kGrouping =
+    "the baseline does not part rows by buffer, width and call stack";
+constexpr StringRef kListing =
+    "the baseline does not list every access that is not costed";
+constexpr StringRef kNewlyCosted = "the baseline's model did not cost this";
+
+bool has(const BaselineEntry &entry, Traffic traffic) {
+  return entry.score && (*entry.score)[traffic];
+}
+
+bool copiesToShared(const BaselineEntry &entry) {
+  return has(entry, Traffic::GlobalLoad) &&
+         (has(entry, Traffic::AsyncSharedStore) ||
+          has(entry, Traffic::SharedStore));
+}
+
+bool leftOutEdge(const BaselineEntry &entry) {
+  return llvm::any_of(entry.notes, [](StringRef note) {
+    return note.starts_with("the figures leave out the edge");
+  });
+}
+
+void addTraffic(Score &sum, const BaselineEntry &entry) {
+  if (entry.score)
+    sum.addTraffic(*entry.score);
+}
+
+/// The changes that follow from the rule for the shared side of cp.async.
+/// `isCompiled` says that no choice was TileFerry's.
+RuleChanges findAsyncChanges(const BaselineEntry &current,
+                             const BaselineEntry &stored, bool isCompiled) {
+  RuleChanges changes;
+  if (!copiesToShared(current) || !copiesToShared(stored))
+    return changes;
+  bool isAsync = has(stored, Traffic::AsyncSharedStore) ||
+                 has(current, Traffic::AsyncSharedStore);
+  bool isOpen = stored.hasOpenSplit && current.hasOpenSplit;
+  if (isAsync || isOpen)
+    changes.sharedSide = kAsyncRule;
+  if (isCompiled || changes.sharedSide.empty())
+    return changes;
+  // The worst case of an open split is that of the split that TileFerry picks.
+  bool ownSplit = isOpen && stored.hasWorstCase;
+  bool choseOtherwise = current.choiceLeftToUs &&
+                        (stored.instruction != current.instruction ||
+                         stored.score->widthBytes != current.score->widthBytes);
+  if (ownSplit || choseOtherwise)
+    changes.width = changes.globalSide = kAsyncChoice;
+  return changes;
+}
+
+void markChangesOfTiles(const Result &result, const Baseline &baseline,
+                        MutableArrayRef<Comparison> comparisons) {
+  std::set<TransferKey> ragged;
+  for (const BaselineEntry &entry : baseline.entries)
+    if (leftOutEdge(entry))
+      ragged.insert(entry.key);
+  for (auto [transfer, comparison] :
+       llvm::zip_equal(result.transfers, comparisons)) {
+    const BaselineEntry *stored = comparison.stored;
+    const auto *bound = std::get_if<Bound>(&transfer.efficiency);
+    if (ragged.contains(comparison.current.key))
+      comparison.changes = RuleChanges::everything(kEdge);
+    else if (stored && bound && !stored->hasWorstCase &&
+             StringRef(bound->runTimeValues).contains("the rows picked"))
+      comparison.changes.globalSide = comparison.changes.sharedSide =
+          kPickedRows;
+  }
+}
+
+/// A row of the first model may have become several of the same instruction.
+void markRegroupedRows(const Baseline &baseline, ArrayRef<std::string> excuses,
+                       MutableArrayRef<Comparison> comparisons) {
+  struct Pool {
+    PooledTraffic traffic;
+    llvm::SmallVector<Comparison *> changed;
+    /// Stored rows that no row of today equals, and that may thus have parted.
+    int64_t changedStoredRows = 0;
+    bool hasNewRow = false, canBeSummed = true;
+  };
+  std::map<std::pair<StringRef, StringRef>, Pool> pools;
+  auto poolOf = [&](const BaselineEntry &entry) -> Pool & {
+    return pools[{entry.key[0], entry.instruction}];
+  };
+  for (const BaselineEntry &entry : baseline.entries) {
+    Pool &pool = poolOf(entry);
+    addTraffic(pool.traffic.stored, entry);
+    ++pool.changedStoredRows;
+    pool.canBeSummed &= entry.score.has_value();
+  }
+  for (auto [comparison, excuse] : llvm::zip_equal(comparisons, excuses)) {
+    const BaselineEntry *stored = comparison.stored;
+    Pool &pool = poolOf(comparison.current);
+    addTraffic(pool.traffic.current, comparison.current);
+    pool.hasNewRow |= !stored;
+    if (stored && stored->score == comparison.current.score) {
+      --poolOf(*stored).changedStoredRows;
+      continue;
+    }
+    pool.changed.push_back(&comparison);
+    pool.canBeSummed &= excuse.empty();
+  }
+  for (Pool &pool : llvm::make_second_range(pools)) {
+    if (!pool.hasNewRow || !pool.changedStoredRows)
+      continue;
+    for (Comparison *comparison : pool.changed)
+      comparison->changes = RuleChanges::everything(kGrouping);
+    if (pool.canBeSummed)
+      pool.changed.front()->regrouped = pool.traffic;
+  }
+}
+
+void markChangesSinceFirstModel(const Result &result, const Baseline &baseline,
+                                ArrayRef<std::string> excuses,
+                                MutableArrayRef<Comparison> comparisons) {
+  bool isCompiled = result.scope == Result::Scope::WholeLaunch;
+  for (Comparison &comparison : comparisons)
+    if (comparison.stored)
+      comparison.changes =
+          findAsyncChanges(comparison.current, *comparison.stored, isCompiled);
+  if (isCompiled)
+    markRegroupedRows(baseline, excuses, comparisons);
+  else
+    markChangesOfTiles(result, baseline, comparisons);
+
+  bool analyzedAny = analyzedAnyAccess(result);
+  for (Comparison &comparison : comparisons) {
+    bool hadFigures = comparison.stored && comparison.stored->score;
+    if (!comparison.current.score)
+      comparison.changes.listing = !hadFigures && analyzedAny ? kListing : "";
+    else if (comparison.stored && !hadFigures)
+      comparison.changes = RuleChanges::everything(kNewlyCosted);
+  }
+}
+
+void poolByKey(const Baseline &baseline, ArrayRef<std::string> excuses,
+               MutableArrayRef<Comparison> comparisons) {
+  std::map<TransferKey, PooledTraffic> pools;
+  llvm::SmallPtrSet<const BaselineEntry *, 4> excused;
+  for (auto [comparison, excuse] : llvm::zip_equal(comparisons, excuses)) {
+    if (excuse.empty())
+      addTraffic(pools[comparison.current.key].current, comparison.current);
+    else
+      excused.insert(comparison.stored);
+  }
+  for (const BaselineEntry &entry : baseline.entries)
+    if (!excused.contains(&entry))
+      addTraffic(pools[entry.key].stored, entry);
+  for (Comparison &comparison : comparisons)
+    comparison.sameKey = pools[comparison.current.key];
+}
+
+} // namespace
+
+std::vector<Comparison>
+report::compareWithBaseline(const Result &result, ArrayRef<std::string> excuses,
+                            ArrayRef<size_t> unpinnedCopies,
+                            const Baseline &baseline) {
+  std::vector<BaselineEntry> current;
+  current.reserve(result.transfers.size());
+  for (const TransferResult &transfer : result.transfers)
+    current.push_back(entryOf(transfer, *result.target));
+  for (size_t index : unpinnedCopies)
+    current[index].choiceLeftToUs = true;
+  std::vector<const BaselineEntry *> matches = matchBaseline(current, baseline);
+  std::vector<Comparison> comparisons;
+  comparisons.reserve(current.size());
+  for (auto [entry, stored] : llvm::zip_equal(current, matches))
+    comparisons.push_back({std::move(entry), stored});
+
+  if (result.scope == Result::Scope::WholeLaunch)
+    poolByKey(baseline, excuses, comparisons);
+  if (baseline.modelVersion == kFirstModelVersion)
+    markChangesSinceFirstModel(result, baseline, excuses, comparisons);
+  return comparisons;
+}
