@@ -17,6 +17,16 @@ llvm::Expected<ShardLayout>
 giveEachTilerABlock(Copy &copy, const ShardLayout &shard,
                     std::vector<std::string> &notes);
 
+/// Blocks at one edge or corner of a ragged copy, which all do the same.
+struct EdgeBlocks {
+  /// One block's window, with the extents that lie within the tensors.
+  Transfer transfer;
+  int64_t blocks;
+};
+
+/// The blocks of `Copy::ragged` that `Copy::transfer` leaves out.
+llvm::Expected<std::vector<EdgeBlocks>> edgesOf(const Transfer &ragged);
+
 } // namespace tf
 
 #endif // TF_LIB_EXPLAIN_BLOCKS_H

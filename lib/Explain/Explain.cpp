@@ -2,6 +2,7 @@
 
 #include "tf/Explain/Explain.h"
 
+#include "Blocks.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"
@@ -110,6 +111,29 @@ explainTile(const Transfer &transfer, const Target &target, bool tilePicture) {
   return analyzed;
 }
 
+/// Adds a row for each edge that whole tilers leave of two tensors.
+static Error explainEdges(const Copy &copy, bool tilePictures, Result &result) {
+  Expected<std::vector<EdgeBlocks>> edges = edgesOf(*copy.ragged);
+  if (!edges)
+    return edges.takeError();
+  for (const EdgeBlocks &edge : *edges) {
+    Expected<TransferResult> analyzed = analyzeTransfer(
+        edge.transfer, *result.target, {.picture = tilePictures});
+    if (!analyzed)
+      return analyzed.takeError();
+    Shape extents = to_vector_of<int64_t>(
+        map_range(edge.transfer.valid, std::mem_fn(&Entry::factor)));
+    TransferResult facts = copy.facts;
+    facts.notes.clear();
+    facts.description = formatv("{0} {1} at the edge, global to global",
+                                shapeToString(extents), copy.sourceType.name);
+    facts.executionsPerLaunch = edge.blocks;
+    addFacts(facts, *analyzed);
+    result.transfers.push_back(std::move(*analyzed));
+  }
+  return Error::success();
+}
+
 Expected<Result> explainCopies(ArrayRef<Copy> copies, const Target &target,
                                bool tilePictures) {
   Result result;
@@ -128,6 +152,10 @@ Expected<Result> explainCopies(ArrayRef<Copy> copies, const Target &target,
                                       toString(analyzed.takeError()));
     addFacts(copy.facts, *analyzed);
     result.transfers.push_back(std::move(*analyzed));
+    if (copy.ragged)
+      if (Error error = explainEdges(copy, tilePictures, result))
+        return make_error<LocatedError>(copy.facts.location,
+                                        toString(std::move(error)));
   }
   return result;
 }
