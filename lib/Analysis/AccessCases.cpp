@@ -20,14 +20,14 @@ using namespace tf::lanes;
 SmallVector<Expr, 4> AccessPart::roots() const {
   SmallVector<Expr, 4> all = {address};
   append_range(all, guards);
-  for (Expr root : {sourceBytes, destination})
+  for (Expr root : {sourceBytes, otherSide})
     if (root)
       all.push_back(root);
   return all;
 }
 
 int64_t AccessPart::periodBytes() const {
-  if (destination)
+  if (otherSide && bypassesL1)
     return target->lineBytes;
   int bytes = std::max<int>(alignBytes, isGlobal(traffic) ? target->sectorBytes
                                                           : target->bankBytes);
@@ -251,7 +251,7 @@ std::optional<int64_t> periodOf(const AccessPart &part, ArrayRef<Expr> nodes,
   int64_t period = 1;
   for (Expr root : part.roots()) {
     std::optional<Drift> drift = drifts[root];
-    if (root == part.address || root == part.destination)
+    if (root == part.address || root == part.otherSide)
       drift = drift->inMultiplesOf(part.periodBytes());
     else if (drift->shift)
       return std::nullopt;
@@ -267,9 +267,9 @@ std::optional<int64_t> periodOf(const AccessPart &part, ArrayRef<Expr> nodes,
 AccessPart lanes::canonicalize(ExpressionPool &pool, AccessPart part) {
   Canonicalizer canonicalizer(pool, *part.target);
   part.address = canonicalizer.rewriteAddress(part.address, part.periodBytes());
-  if (part.destination)
-    part.destination =
-        canonicalizer.rewriteAddress(part.destination, part.periodBytes());
+  if (part.otherSide)
+    part.otherSide =
+        canonicalizer.rewriteAddress(part.otherSide, part.periodBytes());
   part.sourceBytes = canonicalizer.rewrite(part.sourceBytes);
 
   SmallVector<Expr, 2> pending = std::exchange(part.guards, {});

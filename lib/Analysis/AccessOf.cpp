@@ -69,7 +69,7 @@ public:
           fail("there is no model of " + op->getName().getStringRef());
         });
     for (const AccessPart &part : access.parts)
-      for (Expr root : {part.address, part.destination, part.sourceBytes})
+      for (Expr root : {part.address, part.otherSide, part.sourceBytes})
         if (root && root->isOpaque())
           fail((root == part.sourceBytes ? "its size depends on "
                                          : "its address depends on ") +
@@ -347,15 +347,21 @@ private:
                                  elementBytes);
     AccessPart &source = addPart(from, widthBytes, Traffic::GlobalLoad);
     source.pieces = {{0, widthBytes}};
-    if (copy.getBypassL1().value_or(false))
-      source.destination = to;
+    source.bypassesL1 = copy.getBypassL1().value_or(false);
+    if (source.bypassesL1)
+      source.otherSide = to;
     if (Value count = copy.getSrcElements())
       source.sourceBytes = pool.multiply(
           pool.max(pool.min(values.valueOf(count, 0), pool.constant(elements)),
                    pool.constant(0)),
           elementBytes);
+    Expr sourceBytes = source.sourceBytes;
+    bool bypassesL1 = source.bypassesL1;
     AccessPart &destination =
         addPart(to, widthBytes, Traffic::AsyncSharedStore);
+    destination.otherSide = from;
+    destination.sourceBytes = sourceBytes;
+    destination.bypassesL1 = bypassesL1;
     destination.pieces = {{0, widthBytes}};
     destination.operation = SharedOperation::Store;
   }

@@ -31,10 +31,11 @@ struct AccessPart {
   llvm::SmallVector<Piece, 4> pieces;
   /// A lane takes part where none of them is 0.
   llvm::SmallVector<Expr, 2> guards;
-  /// For the source of cp.async, or null: the bytes that each lane reads, and,
-  /// if it bypasses L1, where they go.
+  /// For cp.async, or null: the bytes that each lane reads, and the address of
+  /// the other side if it changes this side's figures.
   Expr sourceBytes = nullptr;
-  Expr destination = nullptr;
+  Expr otherSide = nullptr;
+  bool bypassesL1 = false;
 
   /// What is left of guards that were taken out: the whole block may skip the
   /// part, or any of its lanes may.

@@ -13,7 +13,7 @@ using namespace tf::lanes;
 
 static std::string instructionOf(const AccessPart &part, bool isAsync) {
   if (isAsync)
-    return part.destination ? "cp.async.cg" : "cp.async.ca";
+    return part.bypassesL1 ? "cp.async.cg" : "cp.async.ca";
   if (part.operation == SharedOperation::Matrix)
     return "ldmatrix";
   return formatv("{0}.{1}",
@@ -25,7 +25,7 @@ static std::string describeRunTimeValues(const Access &access, bool isCoarse) {
   unsigned origins = 0;
   bool guarded = false;
   for (const AccessPart &part : access.parts) {
-    for (Expr root : {part.address, part.destination, part.sourceBytes})
+    for (Expr root : {part.address, part.otherSide, part.sourceBytes})
       origins |= root ? root->origins : 0;
     guarded |= part.lanesMayIdle ||
                (part.blockMayIdle && access.parts.size() > 1) ||

@@ -199,11 +199,17 @@ private:
   }
 
   size_t numberOfPart(const AccessPart &part) {
-    Words words = {intptr_t(part.target),      part.threads,
-                   int(part.traffic),          int(part.operation),
-                   intptr_t(part.address),     part.alignBytes,
-                   intptr_t(part.sourceBytes), intptr_t(part.destination),
-                   part.blockMayIdle,          part.lanesMayIdle,
+    Words words = {intptr_t(part.target),
+                   part.threads,
+                   int(part.traffic),
+                   int(part.operation),
+                   intptr_t(part.address),
+                   part.alignBytes,
+                   intptr_t(part.sourceBytes),
+                   intptr_t(part.otherSide),
+                   part.bypassesL1,
+                   part.blockMayIdle,
+                   part.lanesMayIdle,
                    int64_t(part.guards.size())};
     for (Expr guard : part.guards)
       words.push_back(intptr_t(guard));

@@ -31,15 +31,32 @@ SideFigures figuresOf(const AccessPart &part, Counts total) {
   int widthBytes = 0;
   for (const AccessPart::Piece &piece : part.pieces)
     widthBytes = std::max(widthBytes, piece.widthBytes);
-  return {widthBytes, total, part.destination != nullptr};
+  return {widthBytes, total, isGlobal(part.traffic) && part.bypassesL1};
 }
 
 /// The cheapest request there is: one sector, with so many useful bytes, or one
 /// wavefront.
 Counts leastRequest(const AccessPart &part, int64_t usefulBytes) {
   if (isGlobal(part.traffic))
-    return {1, 1, 1, usefulBytes};
+    return {.requests = 1,
+            .sectors = 1,
+            .fetchedSectors = 1,
+            .usefulBytes = usefulBytes,
+            .idealSectors = int64_t(
+                divideCeil(usefulBytes, part.target->sectorBytes.value))};
   return {.requests = 1, .wavefronts = 1, .idealWavefronts = 1};
+}
+
+/// The forms that the part's cp.async may have in machine code. Where they
+/// differ, it takes ptxas to tell.
+SmallVector<AsyncFill, 3> possibleFills(const AccessPart &part) {
+  Expr bytes = part.sourceBytes;
+  if (!bytes || !part.bypassesL1 || isGlobal(part.traffic) ||
+      bytes->is(part.pieces.front().widthBytes))
+    return {AsyncFill::None};
+  if (bytes->isConstant())
+    return {bytes->is(0) ? AsyncFill::Predicate : AsyncFill::Size};
+  return {AsyncFill::None, AsyncFill::Predicate, AsyncFill::Size};
 }
 
 /// Gathers the cases of a block, or of one warp.
@@ -94,7 +111,10 @@ public:
         rest /= each.count;
       }
       values.evaluate(variables);
-      countCase();
+      for (AsyncFill each : possibleFills(part)) {
+        fill = each;
+        countCase();
+      }
     }
     SmallVector<Spread, 1> spreads;
     for (const Tally &tally : tallies)
@@ -141,7 +161,7 @@ private:
       changes |= offset ^ std::exchange(pattern.address[lane], offset);
     }
     pattern.active = active;
-    if (changes || part.sourceBytes || part.destination || tallies.size() > 1)
+    if (changes || part.sourceBytes || part.otherSide || tallies.size() > 1)
       byPhase.clear();
     int64_t phase = addresses[0] & (periodBytes - 1);
     auto [known, isNew] = byPhase.try_emplace(phase);
@@ -168,7 +188,7 @@ private:
       request.access.widthBytes = widthBytes;
       for (int64_t &address : request.access.address)
         address += start + offsetBytes;
-      request.counts = count(request.access, warp);
+      count(request, warp);
       if (!request.counts.requests)
         continue;
       total += request.counts;
@@ -179,17 +199,28 @@ private:
     return total;
   }
 
-  Counts count(const LaneAccess &access, int warp) const {
-    if (!isGlobal(part.traffic))
-      return countShared(target, access, part.operation);
+  /// Fills in the counts of `request`.
+  void count(SampleRequest &request, int warp) const {
+    const LaneAccess &access = request.access;
     SmallVector<uint8_t, kWarpLanes> sourceBytes;
     if (part.sourceBytes)
       append_range(sourceBytes, lanesOf(part.sourceBytes, warp));
-    if (!part.destination)
-      return countGlobal(target, access, sourceBytes);
-    LaneAccess destination = access;
-    copy(lanesOf(part.destination, warp), destination.address.begin());
-    return countBypassingCopy(target, access, destination, sourceBytes);
+    if (!part.otherSide) {
+      request.counts = isGlobal(part.traffic)
+                           ? countGlobal(target, access, sourceBytes)
+                           : countShared(target, access, part.operation);
+      return;
+    }
+    LaneAccess other = access;
+    copy(lanesOf(part.otherSide, warp), other.address.begin());
+    if (isGlobal(part.traffic)) {
+      request.counts = countBypassingCopy(target, access, other, sourceBytes);
+      return;
+    }
+    request.asyncCopy = {other, access, part.bypassesL1, fill};
+    for (auto [lane, bytes] : enumerate(sourceBytes))
+      request.asyncCopy->zeroed |= LaneMask(!bytes) << lane;
+    request.counts = countAsyncDestination(target, *request.asyncCopy);
   }
 
   /// Fewer lanes never cost more, but they may use their sectors and wavefronts
@@ -199,7 +230,15 @@ private:
     envelope.addToBest(
         figuresOf(part, leastRequest(part, fullestSector(access))));
     Counts worst = leastRequest(part, part.sourceBytes ? 1 : access.widthBytes);
-    if (!isGlobal(part.traffic)) {
+    if (isGlobal(part.traffic)) {
+      // Some lanes cannot fill the sectors that all of them do.
+      if (request.counts.fetchedSectors > 1) {
+        worst = worst * request.counts.fetchedSectors;
+        worst.requests = 1;
+        worst.idealSectors =
+            divideCeil(worst.usefulBytes, target.sectorBytes.value);
+      }
+    } else {
       // The lanes of two groups may pair up, and then meet in one.
       int groups = part.operation == SharedOperation::Load ? 2 : 1;
       worst.wavefronts =
@@ -229,6 +268,7 @@ private:
   SmallVector<VariableCases, 4> cases;
   int warps;
   int64_t periodBytes;
+  AsyncFill fill = AsyncFill::None;
 
   SmallVector<Tally, 1> tallies;
   std::optional<SampleRequest> sample;
@@ -245,8 +285,10 @@ Spread coarseSpreadOf(const AccessPart &part) {
   int narrowestBytes = part.sourceBytes ? 1 : part.pieces.back().widthBytes;
   for (const AccessPart::Piece &piece : part.pieces)
     narrowestBytes = std::min(narrowestBytes, piece.widthBytes);
-  SideFigures worst = withEveryLaneApart(figuresOf(
-      part, leastRequest(part, narrowestBytes * kWarpLanes) * requests));
+  SideFigures worst = withEveryLaneApart(
+      figuresOf(part,
+                leastRequest(part, narrowestBytes * kWarpLanes) * requests),
+      mostWavefrontsPerLane(part.bypassesL1, possibleFills(part).back()));
   Counts best = leastRequest(part, part.target->sectorBytes);
   return {.best = figuresOf(part, best * (everyLane ? requests : 1)),
           .worst = worst,
@@ -257,6 +299,9 @@ Spread coarseSpreadOf(const AccessPart &part) {
 } // namespace
 
 Spread lanes::spreadOf(const AccessPart &part) {
+  // A lane that drops out of cp.async.cg can cost a wavefront more.
+  if (part.lanesMayIdle && part.bypassesL1 && !isGlobal(part.traffic))
+    return coarseSpreadOf(part);
   auto isRunTime = [](Expr guard) { return guard->origins != 0; };
   bool guarded = any_of(part.guards, isRunTime);
   if (CaseCounter counter(part);

@@ -7,6 +7,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
+#include <set>
 
 using namespace tf;
 using llvm::formatv;
@@ -82,10 +83,11 @@ std::string describeSectors(const Target &target,
                  counts.fetchedSectors == 1 ? "sector" : "sectors");
 }
 
-std::string describeConflict(const Target &target,
-                             const SampleRequest &request) {
-  const LaneAccess &access = request.access;
-  int groupLanes = lanesPerWavefront(target, access, request.operation);
+/// The most lanes of one group that put different words in one bank, if any do.
+std::optional<std::string> describeMeeting(const Target &target,
+                                           const LaneAccess &access,
+                                           SharedOperation operation) {
+  int groupLanes = lanesPerWavefront(target, access, operation);
   struct Meeting {
     llvm::SmallVector<int64_t> words;
     llvm::SmallVector<int> lanes;
@@ -107,12 +109,64 @@ std::string describeConflict(const Target &target,
         deepest = meeting;
     }
   }
-  return formatv("takes {0} wavefronts where {1} would do: {2}{3}{4} meet in "
-                 "bank {5}",
-                 request.counts.wavefronts, request.counts.idealWavefronts,
-                 describeLanes(deepest.lanes), describeSpacing(deepest.words),
+  if (deepest.words.size() < 2)
+    return std::nullopt;
+  return formatv("{0}{1}{2} meet in bank {3}", describeLanes(deepest.lanes),
+                 describeSpacing(deepest.words),
                  describeSpacing(deepest.words).empty() ? "" : ",",
                  bankOf(deepest.words.front()));
+}
+
+/// Why cp.async.cg needs more wavefronts than its vectors fill.
+std::string describeRoutes(const Target &target, const AsyncRequest &copy) {
+  std::map<int64_t, std::set<int64_t>> sharedByGlobal;
+  for (int lane = 0; lane < kWarpLanes; ++lane)
+    if (copy.source.active >> lane & 1)
+      sharedByGlobal[copy.source.address[lane] & -target.lineBytes].insert(
+          copy.destination.address[lane] & -target.lineBytes);
+  size_t pairs = 0;
+  for (const auto &lines : llvm::make_second_range(sharedByGlobal))
+    pairs += lines.size();
+  AsyncRequest plain{copy.source, copy.destination, true};
+  if (int64_t(pairs) <= countAsyncDestination(target, plain).idealWavefronts)
+    return "a wavefront of cp.async.cg moves all its vectors alike, and the "
+           "shared layout reorders those of one line unevenly";
+  return formatv("a wavefront of cp.async.cg joins one {0} B global line to "
+                 "one shared line, and this request reads {1} global {2} and "
+                 "makes {3} such pairs",
+                 target.lineBytes.value, sharedByGlobal.size(),
+                 sharedByGlobal.size() == 1 ? "line" : "lines", pairs);
+}
+
+std::string describeAsyncConflict(const Target &target,
+                                  const AsyncRequest &copy) {
+  AsyncRequest plain{copy.source, copy.destination, true};
+  if (Counts own = copy.bypassesL1 && copy.fill != AsyncFill::Predicate
+                       ? countAsyncDestination(target, plain)
+                       : Counts();
+      own.wavefronts > own.idealWavefronts)
+    return describeRoutes(target, copy);
+  if (auto meeting =
+          describeMeeting(target, copy.destination, SharedOperation::Store))
+    return *meeting;
+  LaneAccess read = copy.source;
+  read.active &= copy.bypassesL1 ? read.active : ~copy.zeroed;
+  if (auto meeting = describeMeeting(target, read, SharedOperation::Store))
+    return "cp.async reads through the banks of L1, where the global "
+           "addresses of " +
+           *meeting;
+  return "lanes that use one address take turns, as cp.async has no broadcast";
+}
+
+std::string describeConflict(const Target &target,
+                             const SampleRequest &request) {
+  return formatv(
+      "takes {0} wavefronts where {1} would do: {2}", request.counts.wavefronts,
+      request.counts.idealWavefronts,
+      request.asyncCopy
+          ? describeAsyncConflict(target, *request.asyncCopy)
+          : describeMeeting(target, request.access, request.operation)
+                .value_or("its lanes meet in a bank"));
 }
 
 } // namespace

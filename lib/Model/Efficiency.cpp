@@ -76,8 +76,8 @@ std::optional<Ratio> Figures::conflictFactor() const {
 }
 
 int64_t tf::wastedBytes(const Target &target, const Counts &counts) {
-  return saturate(Wide(counts.fetchedSectors) * target.sectorBytes.value -
-                  counts.usefulBytes +
+  return saturate(Wide(counts.fetchedSectors - counts.idealSectors) *
+                      target.sectorBytes.value +
                   Wide(counts.wavefronts - counts.idealWavefronts) *
                       target.wavefrontBytes());
 }

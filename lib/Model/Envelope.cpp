@@ -10,7 +10,8 @@ Envelope::Extreme Envelope::Extreme::of(const SideFigures &figures) {
   const Counts &total = figures.total;
   return {figures,
           {total.usefulBytes, total.fetchedSectors},
-          {total.idealWavefronts, total.wavefronts}};
+          {total.idealWavefronts, total.wavefronts},
+          figures.sectorEfficiency()};
 }
 
 void Envelope::Extreme::widen(const Extreme &other, bool towardsBest) {
@@ -23,6 +24,7 @@ void Envelope::Extreme::widen(const Extreme &other, bool towardsBest) {
   take(figures.widthBytes, other.figures.widthBytes, !towardsBest);
   take(bytesPerSector, other.bytesPerSector, !towardsBest);
   take(idealShare, other.idealShare, !towardsBest);
+  take(idealSectorShare, other.idealSectorShare, !towardsBest);
 }
 
 SideFigures Envelope::Extreme::finish(bool roundUp) const {
@@ -36,6 +38,8 @@ SideFigures Envelope::Extreme::finish(bool roundUp) const {
   scaled.total.usefulBytes =
       scale(figures.total.fetchedSectors, bytesPerSector);
   scaled.total.idealWavefronts = scale(figures.total.wavefronts, idealShare);
+  scaled.total.idealSectors =
+      scale(figures.total.fetchedSectors, idealSectorShare);
   return scaled;
 }
 
@@ -54,10 +58,13 @@ void Envelope::addToWorst(const SideFigures &figures) {
   greatest->figures.bypassesL1 = figures.bypassesL1;
 }
 
-void Envelope::allowBytesPerSector(int64_t bytes) {
-  if (greatest)
-    greatest->bytesPerSector =
-        std::min(greatest->bytesPerSector, Ratio{bytes, 1});
+void Envelope::allowBytesPerSector(const Target &target, int64_t bytes) {
+  if (!greatest)
+    return;
+  greatest->bytesPerSector =
+      std::min(greatest->bytesPerSector, Ratio{bytes, 1});
+  greatest->idealSectorShare =
+      std::min(greatest->idealSectorShare, Ratio{bytes, target.sectorBytes});
 }
 
 std::optional<SideFigures> Envelope::best() const {
@@ -75,17 +82,17 @@ SideFigures tf::withoutWaste(const Target &target, SideFigures figures) {
     total.fetchedSectors = std::max<int64_t>(
         total.requests,
         llvm::divideCeil(total.usefulBytes, target.sectorBytes.value));
-    total.sectors = total.fetchedSectors;
+    total.idealSectors = total.sectors = total.fetchedSectors;
   }
   return figures;
 }
 
-SideFigures tf::withEveryLaneApart(SideFigures figures) {
+SideFigures tf::withEveryLaneApart(SideFigures figures, int wavefrontsPerLane) {
   Counts &total = figures.total;
   int64_t lanes = total.requests * kWarpLanes;
   if (total.fetchedSectors)
     total.sectors = total.fetchedSectors = lanes;
   else
-    total.wavefronts = lanes;
+    total.wavefronts = lanes * wavefrontsPerLane;
   return figures;
 }

@@ -2,6 +2,7 @@
 
 #include "tf/Model/Request.h"
 
+#include "Lanes.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
@@ -14,44 +15,8 @@ namespace {
 
 constexpr int64_t Counts::*kCountFields[] = {
     &Counts::requests,    &Counts::sectors,    &Counts::fetchedSectors,
-    &Counts::usefulBytes, &Counts::wavefronts, &Counts::idealWavefronts};
-
-int log2Of(int powerOfTwo) {
-  return std::countr_zero(static_cast<unsigned>(powerOfTwo));
-}
-
-template <typename Visit>
-void forEachLane(LaneMask lanes, Visit visit) {
-  for (; lanes; lanes &= lanes - 1)
-    visit(std::countr_zero(lanes));
-}
-
-/// Up to one key a lane.
-template <typename Key>
-class LaneKeys {
-public:
-  void add(Key key) {
-    // Most warps step upwards, which spares the sort.
-    if (size && key == keys[size - 1])
-      return;
-    sorted &= !size || keys[size - 1] < key;
-    keys[size++] = key;
-  }
-
-  llvm::ArrayRef<Key> distinct() {
-    if (!sorted) {
-      std::sort(keys.begin(), keys.begin() + size);
-      size = std::unique(keys.begin(), keys.begin() + size) - keys.begin();
-      sorted = true;
-    }
-    return {keys.data(), size};
-  }
-
-private:
-  std::array<Key, kWarpLanes> keys;
-  size_t size = 0;
-  bool sorted = true;
-};
+    &Counts::usefulBytes, &Counts::wavefronts, &Counts::idealWavefronts,
+    &Counts::idealSectors};
 
 LaneMask readingLanes(const LaneAccess &access,
                       llvm::ArrayRef<uint8_t> sourceBytes) {
@@ -151,12 +116,15 @@ Counts tf::countGlobal(const Target &target, const LaneAccess &access,
   int64_t sectors = 1;
   for (size_t i = 1; i < addresses.size(); ++i)
     sectors += addresses[i] >> sectorShift != addresses[i - 1] >> sectorShift;
+  int64_t usefulBytes = sourceBytes.empty()
+                            ? std::ssize(addresses) * access.widthBytes
+                            : distinctSourceBytes(access, lanes, sourceBytes);
   return {.requests = 1,
           .sectors = sectors,
           .fetchedSectors = sectors,
-          .usefulBytes = sourceBytes.empty()
-                             ? std::ssize(addresses) * access.widthBytes
-                             : distinctSourceBytes(access, lanes, sourceBytes)};
+          .usefulBytes = usefulBytes,
+          .idealSectors =
+              (usefulBytes + target.sectorBytes - 1) >> sectorShift};
 }
 
 Counts tf::countBypassingCopy(const Target &target, const LaneAccess &source,

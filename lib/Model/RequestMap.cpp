@@ -2,6 +2,7 @@
 
 #include "tf/Model/RequestMap.h"
 
+#include "Lanes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -11,8 +12,6 @@
 using namespace tf;
 
 namespace {
-
-LaneMask laneBit(int lane) { return LaneMask{1} << lane; }
 
 /// The active ones among `count` lanes from `first`.
 llvm::SmallVector<int, kWarpLanes>
@@ -106,10 +105,39 @@ RequestMap mapShared(const Target &target, const SampleRequest &sample) {
   return map;
 }
 
+RequestMap mapAsync(const Target &target, const AsyncRequest &request) {
+  const LaneAccess &access = request.destination;
+  RequestMap map;
+  map.cellBytes = target.bankBytes;
+  // cp.async.cg picks the lanes of a wavefront from the whole warp.
+  bool hasGroups = !request.bypassesL1 || request.fill == AsyncFill::Predicate;
+  map.groupLanes =
+      hasGroups ? lanesPerWavefront(target, access.widthBytes) : kWarpLanes;
+  auto ideal = size_t(countAsyncDestination(target, request).idealWavefronts);
+  for (LaneMask lanes : asyncWavefronts(target, request)) {
+    RequestRow row{.cells = std::vector<LaneMask>(target.banks)};
+    row.firstLane = lanes ? std::countr_zero(lanes) & -map.groupLanes
+                          : map.rows.back().firstLane;
+    row.repeated = hasGroups ? !map.rows.empty() &&
+                                   map.rows.back().firstLane == row.firstLane
+                             : map.rows.size() >= ideal;
+    forEachLane(lanes, [&](int lane) {
+      for (int byte = 0; byte < access.widthBytes; byte += target.bankBytes)
+        row.cells[((access.address[lane] + byte) &
+                   (target.wavefrontBytes() - 1)) /
+                  target.bankBytes] |= laneBit(lane);
+    });
+    map.rows.push_back(std::move(row));
+  }
+  return map;
+}
+
 } // namespace
 
 RequestMap tf::mapRequest(const Target &target, const TransferResult &transfer,
                           const SampleRequest &sample) {
+  if (sample.asyncCopy)
+    return mapAsync(target, *sample.asyncCopy);
   return isGlobal(sample.traffic) ? mapGlobal(target, transfer, sample)
                                   : mapShared(target, sample);
 }

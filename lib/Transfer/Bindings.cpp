@@ -134,7 +134,15 @@ Sensitivity Sensitivity::of(const Target &target, Space space,
   return {bytes, target.wavefrontBytes(), bytes};
 }
 
-BindingSet tf::enumerateBindings(const MemoryMap &map,
+Sensitivity Sensitivity::ofAsyncWavefronts(const Target &target,
+                                           bool bypassesL1) {
+  if (bypassesL1)
+    return {target.lineBytes, target.lineBytes, target.lineBytes};
+  // cp.async.ca sees only banks, on both sides.
+  return {target.bankBytes, target.wavefrontBytes(), target.bankBytes};
+}
+
+BindingSet tf::enumerateBindings(const MemoryMap &map, Role role,
                                  llvm::ArrayRef<Step> blockSteps,
                                  Sensitivity sensitivity, int64_t limit) {
   BindingSet set{{nominalBinding(map)}};
@@ -173,14 +181,15 @@ BindingSet tf::enumerateBindings(const MemoryMap &map,
   int64_t unit = map.elementsIn(sensitivity.unit);
   // Evenly spaced rows stand for picked ones only where all are placed alike.
   bool picked = map.hasPickedRows && map.hasRunTimeStride();
-  if (picked && map.offsetDivisor % unit)
+  if (picked && map.offsetDivisor % std::max(unit, stridePeriod))
     set.coversWorst = false;
   if (!set.coversWorst)
     set = {{all.front()}, false, false};
   if (picked) {
-    // At best, every index picks the same row.
-    for (size_t i = 0, count = all.size(); i < count; ++i)
-      all.emplace_back(Binding(all[i])).strides[0] = 0;
+    // Every index of a source may pick one row. Those of a destination differ.
+    if (role == Role::Source)
+      for (size_t i = 0, count = all.size(); i < count; ++i)
+        all.emplace_back(Binding(all[i])).strides[0] = 0;
     set.coversBest &= runsStartUnits(map, baseStep, unit);
   }
   if (picked || !set.coversWorst)

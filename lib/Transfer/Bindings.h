@@ -55,7 +55,10 @@ struct Sensitivity {
   /// ...unless rows come to share a unit of this size.
   int unit;
 
+  /// Of the sectors of global memory, or the wavefronts of shared memory.
   static Sensitivity of(const Target &target, Space space, bool bypassesL1);
+  /// Of the wavefronts of cp.async, to either of its sides.
+  static Sensitivity ofAsyncWavefronts(const Target &target, bool bypassesL1);
 };
 
 struct BindingSet {
@@ -66,7 +69,7 @@ struct BindingSet {
 };
 
 /// Gives the nominal binding alone where more than `limit` would be needed.
-BindingSet enumerateBindings(const MemoryMap &map,
+BindingSet enumerateBindings(const MemoryMap &map, Role role,
                              llvm::ArrayRef<Step> blockSteps,
                              Sensitivity sensitivity, int64_t limit);
 

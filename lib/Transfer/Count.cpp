@@ -7,14 +7,20 @@
 
 using namespace tf;
 
-namespace {
-
-/// XORing one term into every lane's address only renames the banks.
-bool isAlikeThroughout(const Path &path, Role role, const OffsetTable &table) {
-  return path.geometry.memory[role]->space == Space::Shared && table.isLinear();
+AsyncFill tf::fillOf(const Path &path, const Access &access) {
+  if (path.transfer.valid.empty())
+    return AsyncFill::None;
+  const Masks &masks = path.masks;
+  llvm::ArrayRef<int> values = path.sides.source.valuesOf(access.values);
+  SetId readers = masks.movers(Role::Source, values.front());
+  for (auto [value, next] : llvm::zip(values, values.drop_front()))
+    if (masks.movers(Role::Source, next) != readers ||
+        masks.canPartAtRunTime(path.geometry, Role::Source, value, next))
+      return AsyncFill::Size;
+  return readers == access.threads && masks.runTimeModes(Role::Source).empty()
+             ? AsyncFill::None
+             : AsyncFill::Predicate;
 }
-
-} // namespace
 
 Traffic tf::trafficOf(Space space, Role role, bool asynchronous) {
   if (space == Space::Global)
@@ -34,10 +40,10 @@ SideCounter::SideCounter(const Target &target, const Path &path, Role role)
                     map.swizzle.period());
   };
   period = periodOf(role);
-  if (role == Role::Source && side.opcode == Opcode::AsyncBypassing) {
-    destination.emplace(path.geometry, Role::Destination,
-                        nominalBinding(*path.geometry.memory.destination));
-    destinationPeriod = periodOf(Role::Destination);
+  if (role == Role::Source ? bypassesL1() : side.isAsync()) {
+    other.emplace(path.geometry, otherSide(role),
+                  nominalBinding(*path.geometry.memory[otherSide(role)]));
+    otherPeriod = periodOf(otherSide(role));
   }
   widthBytes = side.widthBytes();
   classify();
@@ -53,9 +59,26 @@ Traffic SideCounter::traffic() const {
 }
 
 Sensitivity SideCounter::sensitivityOf(Role which) const {
+  if (traffic() == Traffic::AsyncSharedStore)
+    return Sensitivity::ofAsyncWavefronts(target, bypassesL1());
   return Sensitivity::of(target, path.geometry.memory[which]->space,
-                         role == Role::Source &&
-                             side.opcode == Opcode::AsyncBypassing);
+                         bypassesL1());
+}
+
+int SideCounter::mostWavefrontsPerLane() const {
+  int most = 1;
+  for (const Access &access : side.accesses)
+    if (traffic() == Traffic::AsyncSharedStore)
+      most = std::max(
+          most, tf::mostWavefrontsPerLane(
+                    bypassesL1(), assumedFill.value_or(fillOf(path, access))));
+  return most;
+}
+
+/// XORing one term into every lane's address only renames the banks.
+bool SideCounter::isAlikeThroughout() const {
+  return path.geometry.memory[role]->space == Space::Shared && !other &&
+         offsets.isLinear();
 }
 
 int64_t SideCounter::work() const {
@@ -71,23 +94,23 @@ void SideCounter::bind(const Binding &binding) {
     classify();
 }
 
-void SideCounter::bindDestination(const Binding &binding) {
-  if (destination->rebind(path.geometry, binding))
+void SideCounter::bindOtherSide(const Binding &binding) {
+  if (other->rebind(path.geometry, binding))
     classify();
 }
 
-bool SideCounter::differByPeriods(int64_t warp, int64_t other) const {
+bool SideCounter::differByPeriods(int64_t warp, int64_t otherWarp) const {
   if (!path.geometry.steps ||
       llvm::any_of(path.masks.allSets(), [&](const ThreadSet &set) {
-        return set[warp] != set[other];
+        return set[warp] != set[otherWarp];
       }))
     return false;
-  if (isAlikeThroughout(path, role, offsets))
+  if (isAlikeThroughout())
     return true;
   auto isShifted = [&](const OffsetTable &table, int64_t elements) {
     auto shiftOf = [&](int lane) {
       return table.layoutOffset(warp * kWarpLanes + lane, 0) -
-             table.layoutOffset(other * kWarpLanes + lane, 0);
+             table.layoutOffset(otherWarp * kWarpLanes + lane, 0);
     };
     if (shiftOf(0) & (elements - 1))
       return false;
@@ -97,7 +120,7 @@ bool SideCounter::differByPeriods(int64_t warp, int64_t other) const {
     return true;
   };
   return isShifted(offsets, period) &&
-         (!destination || isShifted(*destination, destinationPeriod));
+         (!other || isShifted(*other, otherPeriod));
 }
 
 llvm::SmallVector<SideCounter::Class> SideCounter::warpClasses() const {
@@ -115,9 +138,8 @@ llvm::SmallVector<SideCounter::Class> SideCounter::warpClasses() const {
 }
 
 bool SideCounter::hasSourceSize(const Access &access) const {
-  return role == Role::Source && side.isAsync() &&
-         !path.transfer.valid.empty() &&
-         path.masks.movers(role, side.valuesOf(access.values).back()) !=
+  return side.isAsync() && !path.transfer.valid.empty() &&
+         path.masks.movers(Role::Source, side.valuesOf(access.values).back()) !=
              access.threads;
 }
 
@@ -125,17 +147,18 @@ llvm::SmallVector<SideCounter::Class> SideCounter::accessClasses() const {
   llvm::SmallVector<Class> classes;
   llvm::SmallDenseMap<std::tuple<int64_t, int64_t, int, int, SetId>, int, 16>
       known;
-  int64_t residues = isAlikeThroughout(path, role, offsets) ? 0 : period - 1;
+  int64_t residues = isAlikeThroughout() ? 0 : period - 1;
   for (auto [index, access] : llvm::enumerate(side.accesses)) {
     if (access.wider.size)
       continue;
     if (path.geometry.steps && !side.isMatrix() && !hasSourceSize(access)) {
       int value = side.order[access.values.begin];
-      std::tuple key(offsets.layoutOffset(0, value) & residues,
-                     destination ? destination->layoutOffset(0, value) &
-                                       (destinationPeriod - 1)
-                                 : 0,
-                     access.widthBytes, access.shiftStepBytes, access.threads);
+      std::tuple key(
+          offsets.layoutOffset(0, value) & residues,
+          other ? other->layoutOffset(0, value) & (otherPeriod - 1) : 0,
+          access.widthBytes,
+          side.isAsync() ? int(fillOf(path, access)) : access.shiftStepBytes,
+          access.threads);
       auto [entry, isNew] = known.try_emplace(key, classes.size());
       if (!isNew) {
         ++classes[entry->second].size;
@@ -168,50 +191,70 @@ LaneAccess SideCounter::lanesOf(const OffsetTable &table, const Access &access,
   return lanes;
 }
 
+llvm::SmallVector<uint8_t, kWarpLanes>
+SideCounter::sourceBytesOf(const Access &access, int64_t warp) const {
+  if (!hasSourceSize(access))
+    return {};
+  llvm::SmallVector<uint8_t, kWarpLanes> bytes(kWarpLanes);
+  for (int value : side.valuesOf(access.values)) {
+    LaneMask movers = path.masks[path.masks.movers(Role::Source, value)][warp];
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+      bytes[lane] += movers >> lane & 1;
+  }
+  for (uint8_t &elements : bytes)
+    elements = path.geometry.memory.source->bytesIn(elements);
+  return bytes;
+}
+
 SampleRequest SideCounter::request(const Access &access, int64_t warp,
                                    const LaneAccess &lanes) const {
   SampleRequest sample{traffic(), lanes};
-  if (!isGlobal(sample.traffic)) {
+  if (!isGlobal(sample.traffic) && !side.isAsync()) {
     sample.operation = side.isMatrix()        ? SharedOperation::Matrix
                        : role == Role::Source ? SharedOperation::Load
                                               : SharedOperation::Store;
     sample.counts = countShared(target, sample.access, sample.operation);
     return sample;
   }
-  llvm::SmallVector<uint8_t, kWarpLanes> sourceBytes;
-  if (hasSourceSize(access)) {
-    std::array<uint8_t, kWarpLanes> valid{};
-    for (int value : side.valuesOf(access.values)) {
-      LaneMask movers = path.masks[path.masks.movers(role, value)][warp];
-      for (int lane = 0; lane < kWarpLanes; ++lane)
-        valid[lane] += movers >> lane & 1;
-    }
-    for (int elements : valid)
-      sourceBytes.push_back(path.geometry.memory[role]->bytesIn(elements));
+  auto sourceBytes = sourceBytesOf(access, warp);
+  LaneMask zeroed = 0;
+  for (auto [lane, bytes] : llvm::enumerate(sourceBytes))
+    zeroed |= LaneMask(!bytes) << lane;
+  if (sample.traffic == Traffic::AsyncSharedStore) {
+    sample.asyncCopy = {lanesOf(*other, access, warp), lanes, bypassesL1(),
+                        assumedFill.value_or(fillOf(path, access)), zeroed};
+    sample.counts = countAsyncDestination(target, *sample.asyncCopy);
+    return sample;
   }
   sample.counts =
-      destination
-          ? countBypassingCopy(target, sample.access,
-                               lanesOf(*destination, access, warp), sourceBytes)
-          : countGlobal(target, sample.access, sourceBytes);
-  for (auto [lane, bytes] : llvm::enumerate(sourceBytes))
-    sample.access.active &= ~(LaneMask(!bytes) << lane);
+      other ? countBypassingCopy(target, lanes, lanesOf(*other, access, warp),
+                                 sourceBytes)
+            : countGlobal(target, lanes, sourceBytes);
+  sample.access.active &= ~zeroed;
   return sample;
 }
 
 SideFigures SideCounter::count(std::optional<SampleRequest> *costliest) const {
   SideFigures figures{.widthBytes = widthBytes,
-                      .bypassesL1 = needsDestination()};
+                      .bypassesL1 = role == Role::Source && bypassesL1()};
+  auto keepCostlier = [&](std::optional<SampleRequest> &kept,
+                          const SampleRequest &sample) {
+    if (!kept ||
+        wastedBytes(target, sample.counts) > wastedBytes(target, kept->counts))
+      kept = sample;
+  };
   for (const Class &warp : warps) {
+    Counts total;
+    std::optional<SampleRequest> own;
     for (const Class &alike : accesses) {
       const Access &access = side.accesses[alike.member];
       auto add = [&](const LaneAccess &lanes) {
         SampleRequest sample = request(access, warp.member, lanes);
-        figures.total += sample.counts * (warp.size * alike.size);
-        if (costliest && sample.counts.requests &&
-            (!*costliest || wastedBytes(target, sample.counts) >
-                                wastedBytes(target, (*costliest)->counts)))
-          *costliest = sample;
+        total += sample.counts * alike.size;
+        sample.counts.idealSectors =
+            sample.counts.usefulBytes / target.sectorBytes;
+        if (costliest && sample.counts.requests)
+          keepCostlier(own, sample);
       };
       LaneAccess lanes = lanesOf(offsets, access, warp.member);
       if (access.shiftStepBytes)
@@ -219,6 +262,16 @@ SideFigures SideCounter::count(std::optional<SampleRequest> *costliest) const {
       else
         add(lanes);
     }
+    // Requests that each use part of a sector could have been one request, so
+    // only the bytes of the whole warp are rounded up to sectors.
+    total.idealSectors =
+        llvm::divideCeil(total.usefulBytes, target.sectorBytes.value);
+    figures.total += total * warp.size;
+    if (!own)
+      continue;
+    if (total.idealSectors == total.fetchedSectors)
+      own->counts.idealSectors = own->counts.fetchedSectors;
+    keepCostlier(*costliest, *own);
   }
   return figures;
 }

@@ -11,6 +11,13 @@ namespace tf {
 
 Traffic trafficOf(Space space, Role role, bool asynchronous);
 
+inline Role otherSide(Role role) {
+  return role == Role::Source ? Role::Destination : Role::Source;
+}
+
+/// The form of machine instruction that one cp.async of the path becomes.
+AsyncFill fillOf(const Path &path, const Access &access);
+
 /// Counts one memory side of a path, with run-time valid extents taken as
 /// whole. Requests that differ only by a whole period are counted once and
 /// multiplied.
@@ -19,15 +26,19 @@ public:
   SideCounter(const Target &target, const Path &path, Role role);
 
   Traffic traffic() const;
-  Sensitivity sensitivity() const { return sensitivityOf(role); }
+  /// What the count is sensitive to in the addresses of `side`.
   Sensitivity sensitivityOf(Role side) const;
-  /// For the source of cp.async.cg, whose cost depends on the destination too.
-  bool needsDestination() const { return destination.has_value(); }
+  /// Whether the count depends on the addresses of the other side too, as it
+  /// does for the destination of cp.async and the source of cp.async.cg.
+  bool needsOtherSide() const { return other.has_value(); }
+  /// Counts every cp.async as this form, whatever the path's own masks need.
+  void assumeFill(AsyncFill form) { assumedFill = form; }
+  int mostWavefrontsPerLane() const;
   /// Roughly the steps that one count takes.
   int64_t work() const;
 
   void bind(const Binding &binding);
-  void bindDestination(const Binding &binding);
+  void bindOtherSide(const Binding &binding);
   /// Replaces `costliest`, if given, with any request that wastes more.
   SideFigures count(std::optional<SampleRequest> *costliest = nullptr) const;
   /// Of an access that is not shifted.
@@ -45,7 +56,11 @@ private:
                         const LaneAccess &lanes) const;
   llvm::SmallVector<Class> warpClasses() const;
   llvm::SmallVector<Class> accessClasses() const;
-  bool differByPeriods(int64_t warp, int64_t other) const;
+  bool differByPeriods(int64_t warp, int64_t otherWarp) const;
+  bool isAlikeThroughout() const;
+  bool bypassesL1() const { return side.opcode == Opcode::AsyncBypassing; }
+  llvm::SmallVector<uint8_t, kWarpLanes> sourceBytesOf(const Access &access,
+                                                       int64_t warp) const;
   bool hasSourceSize(const Access &access) const;
   LaneAccess lanesOf(const OffsetTable &table, const Access &access,
                      int64_t warp) const;
@@ -55,9 +70,10 @@ private:
   Role role;
   const SidePlan &side;
   OffsetTable offsets;
-  std::optional<OffsetTable> destination;
-  /// In elements, for `offsets` and for `destination`.
-  int64_t period, destinationPeriod = 1;
+  std::optional<OffsetTable> other;
+  /// In elements, for `offsets` and for `other`.
+  int64_t period, otherPeriod = 1;
+  std::optional<AsyncFill> assumedFill;
   int widthBytes;
   llvm::SmallVector<Class> warps, accesses;
 };

@@ -55,8 +55,7 @@ std::optional<Footprint> reduce(const Target &target, const TileMaps &maps,
     ByRole<int64_t> strides = offsetsAt(maps, bindings, part, 1);
     for (Role role : kRoles) {
       const MemoryMap &map = *maps.memory[role];
-      int bytes =
-          Sensitivity::of(target, map.space, maps.bypassesL1).stridePeriod;
+      int bytes = maps.sensitivity(target, role).stridePeriod;
       int64_t period = std::max(map.elementsIn(bytes), map.swizzle.period());
       repeatsAfter =
           std::max(repeatsAfter, period / powerOfTwoIn(strides[role]));
@@ -78,8 +77,9 @@ std::optional<Footprint> reduce(const Target &target, const TileMaps &maps,
 
 } // namespace
 
-TileMaps::TileMaps(const Transfer &transfer, bool bypassesL1)
-    : shape(transfer.shape), bypassesL1(bypassesL1) {
+TileMaps::TileMaps(const Transfer &transfer, Via via)
+    : shape(transfer.shape), via(via),
+      isPinned(via != Via::Auto && via == transfer.via) {
   for (Role role : kRoles)
     memory[role].emplace(transfer.operand(role),
                          transfer.operand(role).layout.layout);
@@ -101,6 +101,17 @@ TileMaps::TileMaps(const Transfer &transfer, bool bypassesL1)
     for (auto [step, next] : pairs)
       modes.push_back({int(mode), step, next / step, true});
   }
+}
+
+Sensitivity TileMaps::sensitivity(const Target &target, Role role) const {
+  bool bypassesL1 = via == Via::AsyncBypassing;
+  Sensitivity own = Sensitivity::of(target, memory[role]->space, bypassesL1);
+  if (!isPinned || (!bypassesL1 && via != Via::AsyncCached))
+    return own;
+  Sensitivity async = Sensitivity::ofAsyncWavefronts(target, bypassesL1);
+  return {std::max(own.shiftPeriod, async.shiftPeriod),
+          std::max(own.stridePeriod, async.stridePeriod),
+          std::max(own.unit, async.unit)};
 }
 
 int64_t TileMaps::offsetAt(Role role, const Binding &binding, int mode,
@@ -143,13 +154,12 @@ TileBindings TileBindings::of(const Target &target, const TileMaps &maps) {
   TileBindings result;
   for (Role role : kRoles) {
     const MemoryMap &map = *maps.memory[role];
-    Sensitivity sensitivity =
-        Sensitivity::of(target, map.space, maps.bypassesL1);
+    Sensitivity sensitivity = maps.sensitivity(target, role);
     // With no split, the base also decides where vectors can start.
     sensitivity.shiftPeriod =
         std::max<int>(sensitivity.shiftPeriod, target.widestSharedBytes);
     sensitivity.unit = sensitivity.shiftPeriod;
-    sets[role] = enumerateBindings(map, {}, sensitivity, limit);
+    sets[role] = enumerateBindings(map, role, {}, sensitivity, limit);
     limit = std::max<int64_t>(1, limit / sets[role].bindings.size());
     result.coversBest &= sets[role].coversBest;
     result.coversWorst &= sets[role].coversWorst;

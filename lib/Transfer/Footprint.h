@@ -27,10 +27,13 @@ struct TileMaps {
   ByRole<std::optional<MemoryMap>> memory;
   llvm::SmallVector<CommonMode, 6> modes;
 
-  /// cp.async.cg is to be costed, which sees lines where all else sees sectors.
-  bool bypassesL1;
+  /// The instruction to be costed, and whether every split has to use it.
+  Via via;
+  bool isPinned;
 
-  explicit TileMaps(const Transfer &transfer, bool bypassesL1 = false);
+  explicit TileMaps(const Transfer &transfer, Via via = Via::Auto);
+  /// What a bound on all the figures of `via` is sensitive to, on one side.
+  Sensitivity sensitivity(const Target &target, Role role) const;
   int64_t offsetAt(Role role, const Binding &binding, int mode,
                    int64_t coordinate) const;
 };

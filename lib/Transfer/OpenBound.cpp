@@ -11,6 +11,7 @@
 #include "Footprint.h"
 #include "PathPlanner.h"
 #include "SortByKey.h"
+#include "tf/Model/AsyncCopy.h"
 #include "tf/Model/Envelope.h"
 
 using namespace tf;
@@ -50,7 +51,7 @@ class SideBound {
 public:
   SideBound(const Transfer &transfer, const Target &target, Via via,
             const TileMaps &maps, Role role)
-      : transfer(transfer), target(target), via(via), role(role),
+      : transfer(transfer), target(target), via(via), role(role), maps(maps),
         map(*maps.memory[role]) {}
 
   /// `whole` is the tile, and `moved` the part of it that this side moves.
@@ -78,6 +79,10 @@ public:
       boundWavefronts(ranges, moved.copies, total);
     else
       boundSectors(ranges, halves, moved.copies, total);
+    // With a mask, the figures of cp.async depend on how a split meets it.
+    if (role == Role::Destination && isAsync() && maps.isPinned &&
+        transfer.valid.empty())
+      boundAsyncWavefronts(whole, total);
     return figures;
   }
 
@@ -145,12 +150,71 @@ private:
         std::max(total.idealWavefronts, *llvm::max_element(depth));
   }
 
+  /// Raises a store's bound to that of cp.async, which sees the source too.
+  void boundAsyncWavefronts(const Footprint &tile, Counts &total) const {
+    llvm::SmallVector<std::array<int64_t, 3>, 64> routes;
+    llvm::SmallVector<int64_t, 64> lines;
+    llvm::SmallVector<int64_t, 32> depth(target.banks);
+    forEachVector(tile.walk, [&](const Span &vector) {
+      int64_t from = map.bytesIn(vector.start.source);
+      if (via == Via::AsyncBypassing) {
+        routes.push_back(bypassingRoute(target, from,
+                                        map.bytesIn(vector.start.destination)));
+        lines.push_back(routes.back()[0]);
+      }
+      for (int64_t byte = 0; byte < map.bytesIn(vector.length);
+           byte += target.bankBytes)
+        depth[((from + byte) & (target.wavefrontBytes() - 1)) /
+              target.bankBytes] += tile.copies;
+    });
+    if (via == Via::AsyncCached) {
+      total.wavefronts = std::max(total.wavefronts, *llvm::max_element(depth));
+      return;
+    }
+    int64_t vectors = std::ssize(routes) * tile.copies;
+    sortAndUnique(routes);
+    sortAndUnique(lines);
+    // Copies of a part may share lines unless the part fills its own.
+    auto fillsLines = [&](Role side) {
+      return llvm::all_of(tile.walk.rangesOf(side), [&](OffsetRange range) {
+        return (range.first | range.second) %
+                   map.elementsIn(target.lineBytes) ==
+               0;
+      });
+    };
+    auto inTile = [&](size_t count, bool copiesAreApart) {
+      return int64_t(count) * (copiesAreApart ? tile.copies : 1);
+    };
+    auto spansOneLine = [&](Role side) {
+      auto ranges = tile.walk.rangesOf(side);
+      int64_t line = -map.elementsIn(target.lineBytes);
+      return (ranges.front().first & line) ==
+             ((ranges.back().second - 1) & line);
+    };
+    auto isApart = [&](Role side) {
+      return fillsLines(side) || spansOneLine(side);
+    };
+    total.wavefronts = std::max(
+        total.wavefronts, inTile(routes.size(), llvm::any_of(kRoles, isApart)));
+    total.idealWavefronts = std::clamp(
+        idealBypassingWavefronts(target, vectors,
+                                 inTile(lines.size(), isApart(Role::Source))),
+        total.idealWavefronts, total.wavefronts);
+  }
+
   void boundSectors(llvm::ArrayRef<ByteRange> ranges,
                     llvm::ArrayRef<Span> halves, int64_t copies,
                     Counts &total) const {
     total.usefulBytes = countUnits(ranges, 1) * copies;
     total.sectors = total.fetchedSectors = std::max(
         total.requests, countUnits(ranges, target.sectorBytes) * copies);
+    total.idealSectors = std::min<int64_t>(
+        total.sectors,
+        std::max<int64_t>(
+            std::min<int64_t>(
+                total.requests,
+                llvm::divideCeil(transfer.blockThreads, kWarpLanes)),
+            llvm::divideCeil(total.usefulBytes, target.sectorBytes.value)));
     if (halves.empty())
       return;
 
@@ -178,6 +242,7 @@ private:
   const Target &target;
   Via via;
   Role role;
+  const TileMaps &maps;
   const MemoryMap &map;
 };
 
@@ -234,7 +299,7 @@ struct Footprints {
 
 Figures tf::boundOverSplits(const Transfer &transfer, const Target &target,
                             Via via) {
-  TileMaps maps(transfer, via == Via::AsyncBypassing);
+  TileMaps maps(transfer, via);
   Shape valid = maps.shape;
   for (auto [extent, entry] : llvm::zip(valid, transfer.valid))
     if (entry.isStatic())

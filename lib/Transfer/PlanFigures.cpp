@@ -89,38 +89,44 @@ public:
   }
 
 private:
-  void addCase(const Path &path, bool wholeTile, int64_t work) {
+  /// `fill`, if given, is the form of every cp.async.
+  void addCase(const Path &path, bool wholeTile, int64_t work,
+               std::optional<AsyncFill> fill = {}) {
     for (Role role : kRoles)
       if (path.geometry.memory[role])
-        addSide(path, role, wholeTile, work);
+        addSide(path, role, wholeTile, work, fill);
   }
 
-  void addSide(const Path &path, Role role, bool wholeTile, int64_t work) {
+  void addSide(const Path &path, Role role, bool wholeTile, int64_t work,
+               std::optional<AsyncFill> fill) {
     SideCounter counter(target, path, role);
+    if (fill)
+      counter.assumeFill(*fill);
     const Geometry &geometry = path.geometry;
     auto enumerate = [&](Role which, int64_t limit) {
       return enumerateBindings(
-          *geometry.memory[which],
+          *geometry.memory[which], which,
           geometry.steps ? llvm::ArrayRef(geometry.steps->block)
                          : llvm::ArrayRef<Step>(),
           counter.sensitivityOf(which), std::max<int64_t>(limit, 1));
     };
     int64_t limit = work / counter.work();
     BindingSet own = enumerate(role, limit), other{{Binding()}};
-    if (counter.needsDestination())
-      other = enumerate(Role::Destination, limit / own.bindings.size());
+    if (counter.needsOtherSide())
+      other = enumerate(otherSide(role), limit / own.bindings.size());
 
     Envelope &envelope = envelopes[role];
-    for (const Binding &destination : other.bindings) {
-      if (counter.needsDestination())
-        counter.bindDestination(destination);
+    for (const Binding &opposite : other.bindings) {
+      if (counter.needsOtherSide())
+        counter.bindOtherSide(opposite);
       for (const Binding &binding : own.bindings) {
         counter.bind(binding);
         SideFigures figures =
             counter.count(withSamples && wholeTile ? &samples[role] : nullptr);
-        envelope.addToWorst(own.coversWorst && other.coversWorst
-                                ? figures
-                                : withEveryLaneApart(figures));
+        envelope.addToWorst(
+            own.coversWorst && other.coversWorst
+                ? figures
+                : withEveryLaneApart(figures, counter.mostWavefrontsPerLane()));
         if (wholeTile)
           envelope.addToBest(own.coversBest && other.coversBest
                                  ? figures
@@ -133,15 +139,29 @@ private:
     auto [cases, complete] = edgeCases(path.transfer);
     Transfer edge = path.transfer;
     edge.via = path.via();
+    std::optional<AsyncFill> fill = costliestFill(path);
     for (const Extents &extents : cases) {
       edge.valid = extents;
       if (auto planned = llvm::expectedToOptional(planPath(edge, target)))
-        addCase(*planned, /*wholeTile=*/false,
-                kBindingWork / std::ssize(cases));
+        addCase(*planned, /*wholeTile=*/false, kBindingWork / std::ssize(cases),
+                fill);
     }
     for (Role role : kRoles)
       if (!complete && !path.masks.runTimeModes(role).empty())
-        envelopes[role].allowBytesPerSector(narrowestPiece(path, role));
+        envelopes[role].allowBytesPerSector(target, narrowestPiece(path, role));
+  }
+
+  /// An edge tile runs the instructions of `path`, although its own extents
+  /// might need no fill. No mix of forms costs more than one with a size.
+  static std::optional<AsyncFill> costliestFill(const Path &path) {
+    if (!path.sides.source.isAsync())
+      return std::nullopt;
+    auto fills =
+        llvm::map_range(path.sides.source.accesses, [&](const Access &access) {
+          return fillOf(path, access);
+        });
+    return llvm::all_equal(llvm::to_vector(fills)) ? *fills.begin()
+                                                   : AsyncFill::Size;
   }
 
   /// The fewest bytes that a lane can move in one access of an edge tile.

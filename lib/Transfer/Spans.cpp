@@ -183,8 +183,8 @@ void cover(Bound &bound, const Figures &figures) {
            &worst = (*bound.worst)[traffic]->total;
     for (int64_t Counts::*count :
          {&Counts::requests, &Counts::sectors, &Counts::fetchedSectors,
-          &Counts::usefulBytes, &Counts::wavefronts,
-          &Counts::idealWavefronts}) {
+          &Counts::usefulBytes, &Counts::wavefronts, &Counts::idealWavefronts,
+          &Counts::idealSectors}) {
       best.*count = std::min(best.*count, figures[traffic]->total.*count);
       worst.*count = std::max(worst.*count, figures[traffic]->total.*count);
     }

@@ -1,6 +1,6 @@
 //===- RequestTest.cpp - The counting rules against an H100 ---------------===//
 
-#include "tf/Model/Request.h"
+#include "tf/Model/AsyncCopy.h"
 
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/LineIterator.h"
@@ -27,6 +27,21 @@ LaneAccess strided(int widthBytes, int64_t stepBytes) {
   return access;
 }
 
+AsyncRequest readAsyncCopy(const llvm::json::Object &pattern) {
+  int widthBytes = int(pattern.getInteger("width").value_or(16));
+  AsyncRequest copy{readAccess(*pattern.getArray("offsets"), widthBytes),
+                    readAccess(*pattern.getArray("shared_offsets"), widthBytes),
+                    pattern.getString("kind") == "cp.async.cg"};
+  copy.destination.active = copy.source.active;
+  if (const llvm::json::Array *sizes = pattern.getArray("source_bytes")) {
+    copy.fill = pattern.getString("fill") == "src-size" ? AsyncFill::Size
+                                                        : AsyncFill::Predicate;
+    for (auto [lane, size] : llvm::enumerate(*sizes))
+      copy.zeroed |= LaneMask(size.getAsInteger() == 0) << lane;
+  }
+  return copy;
+}
+
 /// What the model says of each counter that a recorded pattern can have.
 llvm::StringMap<int64_t> predict(const llvm::json::Object &pattern) {
   const Target &target = defaultTarget();
@@ -43,15 +58,20 @@ llvm::StringMap<int64_t> predict(const llvm::json::Object &pattern) {
     return countShared(target, access, matrix ? SharedOperation::Matrix : plain)
         .wavefronts;
   };
-  return {{"load_sectors", global.sectors},
-          {"store_sectors", global.sectors},
-          {"l2_sectors", global.fetchedSectors},
-          {"load_wavefronts", wavefronts(SharedOperation::Load)},
-          {"store_wavefronts", wavefronts(SharedOperation::Store)}};
+  return {
+      {"async_wavefronts",
+       kind.starts_with("cp.async")
+           ? countAsyncDestination(target, readAsyncCopy(pattern)).wavefronts
+           : 0},
+      {"load_sectors", global.sectors},
+      {"store_sectors", global.sectors},
+      {"l2_sectors", global.fetchedSectors},
+      {"load_wavefronts", wavefronts(SharedOperation::Load)},
+      {"store_wavefronts", wavefronts(SharedOperation::Store)}};
 }
 
-TEST(Request, EqualsEveryRecordedCounter) {
-  auto file = llvm::MemoryBuffer::getFile("Inputs/warp-counters-h100.jsonl");
+void expectRecordedCounters(llvm::StringRef path, int expectedPatterns) {
+  auto file = llvm::MemoryBuffer::getFile(path);
   ASSERT_TRUE(file);
   int patterns = 0;
   for (llvm::line_iterator line(**file); !line.is_at_end(); ++line) {
@@ -68,7 +88,32 @@ TEST(Request, EqualsEveryRecordedCounter) {
     }
     ++patterns;
   }
-  EXPECT_EQ(patterns, 1200);
+  EXPECT_EQ(patterns, expectedPatterns);
+}
+
+TEST(Request, EqualsEveryRecordedCounter) {
+  expectRecordedCounters("Inputs/warp-counters-h100.jsonl", 1200);
+}
+
+TEST(Request, EqualsEveryRecordedWavefrontOfAsyncCopies) {
+  expectRecordedCounters("Inputs/async-wavefronts-h100.jsonl", 1500);
+}
+
+TEST(Request, DrawsAsManyAsyncWavefrontsAsItCounts) {
+  for (bool bypassesL1 : {false, true}) {
+    for (AsyncFill fill :
+         {AsyncFill::None, AsyncFill::Predicate, AsyncFill::Size}) {
+      AsyncRequest copy{strided(16, 48), strided(16, 64), bypassesL1, fill};
+      EXPECT_EQ(std::ssize(asyncWavefronts(defaultTarget(), copy)),
+                countAsyncDestination(defaultTarget(), copy).wavefronts);
+    }
+  }
+}
+
+TEST(Request, FindsNoWasteInABroadcast) {
+  Counts counts = countGlobal(defaultTarget(), strided(4, 0));
+  EXPECT_EQ(counts.idealSectors, counts.fetchedSectors);
+  EXPECT_EQ(countGlobal(defaultTarget(), strided(4, 32)).idealSectors, 4);
 }
 
 TEST(Request, CountsSharedBytesOnce) {

@@ -46,6 +46,51 @@ void countBypassing(const LaneBytes &from, const LaneBytes &to, Counts &total) {
   total += counts;
 }
 
+/// cp.async.ca: a lane waits for all that share one of its banks.
+void countThroughBanks(const LaneBytes &from, const LaneBytes &to, int width,
+                       Counts &total) {
+  auto meet = [](const LaneBytes &lanes, int one, int other) {
+    return !lanes[one].empty() && !lanes[other].empty() &&
+           (lanes[one][0] - lanes[other][0]) % 128 == 0;
+  };
+  for (int first = 0; first < 32; first += 128 / width) {
+    int64_t most = 0;
+    auto group = llvm::seq(first, first + 128 / width);
+    for (int lane : group)
+      most = std::max<int64_t>(most, llvm::count_if(group, [&](int other) {
+                                 return meet(from, lane, other) ||
+                                        meet(to, lane, other);
+                               }));
+    total.wavefronts += most;
+    total.idealWavefronts += most > 0;
+  }
+}
+
+/// cp.async.cg, for lanes that write different addresses.
+void countByLines(const LaneBytes &from, const LaneBytes &to, Counts &total) {
+  std::map<std::array<int64_t, 3>, int64_t> turns;
+  // By global sector, shared block, swap and turn: the halves that are written.
+  std::map<std::array<int64_t, 4>, int64_t> halves;
+  std::set<int64_t> lines;
+  int64_t lanes = 0;
+  for (int lane = 31; lane >= 0; --lane) {
+    if (to[lane].empty())
+      continue;
+    int64_t g = from[lane][0], s = to[lane][0];
+    halves[{g >> 5, s >> 5, (g ^ s) & 16, turns[{g, s >> 7, s & 16}]++}] |=
+        s & 16 ? 2 : 1;
+    lines.insert(g >> 7);
+    ++lanes;
+  }
+  std::set<std::array<int64_t, 6>> wavefronts;
+  for (auto [key, written] : halves)
+    wavefronts.insert({key[0] >> 2, key[1] >> 2, (key[0] ^ key[1]) & 1, key[2],
+                       key[3], written});
+  total.wavefronts += std::ssize(wavefronts);
+  int64_t dense = (lanes + 7) / 8, rows = std::ssize(lines);
+  total.idealWavefronts += rows > dense && rows <= 2 * dense ? rows : dense;
+}
+
 void countWavefronts(const LaneBytes &lanes, int width, bool mayPair,
                      Counts &total) {
   auto pairs = [&](int bit) {
@@ -77,10 +122,20 @@ public:
       : path(path), concrete(concrete), transfer(concrete.transfer) {}
 
   NaiveResult run() {
-    for (Role role : kRoles)
-      for (const Access &access : path.sides[role].accesses)
-        for (int64_t warp = 0; warp < path.geometry.warps(); ++warp)
+    for (Role role : kRoles) {
+      for (int64_t warp = 0; warp < path.geometry.warps(); ++warp) {
+        Counts *total = nullptr;
+        int64_t bytes = 0;
+        for (const Access &access : path.sides[role].accesses) {
+          total = &figuresOf(role).total;
+          bytes -= total->usefulBytes;
           count(role, access, warp);
+          bytes += total->usefulBytes;
+        }
+        if (total)
+          total->idealSectors += (bytes + 31) / 32;
+      }
+    }
     return result;
   }
 
@@ -158,7 +213,51 @@ private:
     return lanes;
   }
 
-  void count(Role role, const Access &access, int64_t warp) {
+  /// The global addresses of every lane, even of one that reads nothing.
+  LaneBytes unmaskedSource(const Access &access, int64_t warp) const {
+    LaneBytes lanes;
+    int value = path.sides.source.valuesOf(access.values).front();
+    for (int lane = 0; lane < 32; ++lane)
+      if (int64_t thread = warp * 32 + lane;
+          contains(path.masks[access.threads], thread))
+        lanes[lane] = {concrete.baseBytes.source +
+                       transfer.source.layout(*transfer.shard()->indexOf(
+                           transfer.shape, thread, value)) *
+                           transfer.source.elementBits / 8};
+    return lanes;
+  }
+
+  /// Whether some thread may read only part of its vector, and whether some
+  /// thread may read less than all of it.
+  std::pair<bool, bool> fills(const Access &access) const {
+    llvm::ArrayRef<int> values = path.sides.source.valuesOf(access.values);
+    bool partly = false, less = !path.masks.runTimeModes(Role::Source).empty();
+    for (int value : values) {
+      SetId movers = path.masks.movers(Role::Source, value);
+      less |= !transfer.valid.empty() && movers != access.threads;
+      partly |= movers != path.masks.movers(Role::Source, values[0]) ||
+                (value != values[0] &&
+                 path.masks.canPartAtRunTime(path.geometry, Role::Source,
+                                             values[0], value));
+    }
+    return {partly, less};
+  }
+
+  void countAsync(const Access &access, int64_t warp, const LaneBytes &to,
+                  Counts &total) {
+    total.requests += llvm::any_of(to, [](auto &own) { return !own.empty(); });
+    if (path.sides.source.opcode == Opcode::AsyncCached)
+      return countThroughBanks(lanesOf(Role::Source, access, warp, false), to,
+                               access.widthBytes, total);
+    auto [partly, less] = fills(access);
+    if (less && !partly)
+      return countThroughBanks({}, to, 16, total);
+    countByLines(unmaskedSource(access, warp), to, total);
+    if (partly)
+      countThroughBanks(unmaskedSource(access, warp), to, 16, total);
+  }
+
+  SideFigures &figuresOf(Role role) {
     const SidePlan &side = path.sides[role];
     bool global = transfer.operand(role).space == Space::Global;
     bool loads = role == Role::Source;
@@ -168,7 +267,14 @@ private:
                       : side.isAsync() ? Traffic::AsyncSharedStore
                                        : Traffic::SharedStore;
     std::optional<SideFigures> &figures = result.figures[traffic];
-    figures = figures.value_or(SideFigures());
+    return figures ? *figures : figures.emplace();
+  }
+
+  void count(Role role, const Access &access, int64_t warp) {
+    const SidePlan &side = path.sides[role];
+    bool global = transfer.operand(role).space == Space::Global;
+    bool loads = role == Role::Source;
+    SideFigures *figures = &figuresOf(role);
     figures->widthBytes = std::max(figures->widthBytes, access.widthBytes);
     figures->bypassesL1 = global && side.opcode == Opcode::AsyncBypassing;
     LaneBytes lanes = lanesOf(role, access, warp, true);
@@ -177,6 +283,8 @@ private:
                      figures->total);
     else if (global)
       countSectors(lanes, figures->total);
+    else if (side.isAsync())
+      countAsync(access, warp, lanes, figures->total);
     else
       countWavefronts(lanes, side.isMatrix() ? 16 : access.widthBytes,
                       loads && !side.isMatrix(), figures->total);

@@ -18,7 +18,7 @@ public:
     addToWorst(figures);
   }
   /// Lets the worst case use as little as this of each sector.
-  void allowBytesPerSector(int64_t bytes);
+  void allowBytesPerSector(const Target &target, int64_t bytes);
 
   std::optional<SideFigures> best() const;
   std::optional<SideFigures> worst() const;
@@ -26,8 +26,8 @@ public:
 private:
   struct Extreme {
     SideFigures figures;
-    /// Useful bytes a sector, and ideal wavefronts a wavefront.
-    Ratio bytesPerSector, idealShare;
+    /// Useful bytes a sector, and the ideal counts over the real ones.
+    Ratio bytesPerSector, idealShare, idealSectorShare;
 
     static Extreme of(const SideFigures &figures);
     void widen(const Extreme &other, bool towardsBest);
@@ -40,8 +40,8 @@ private:
 /// The same bytes and requests, with no sector wasted and no conflict.
 SideFigures withoutWaste(const Target &target, SideFigures figures);
 
-/// The same bytes and requests, with each lane in a sector or wavefront alone.
-SideFigures withEveryLaneApart(SideFigures figures);
+/// The same bytes and requests, with each lane in sectors or wavefronts alone.
+SideFigures withEveryLaneApart(SideFigures figures, int wavefrontsPerLane = 1);
 
 } // namespace tf
 

@@ -7,6 +7,7 @@
 #ifndef TF_MODEL_RESULT_H
 #define TF_MODEL_RESULT_H
 
+#include "tf/Model/AsyncCopy.h"
 #include "tf/Model/Efficiency.h"
 
 #include <vector>
@@ -35,6 +36,8 @@ struct SampleRequest {
   Counts counts;
   /// For shared traffic.
   SharedOperation operation = SharedOperation::Store;
+  /// For the destination of cp.async: both of its sides.
+  std::optional<AsyncRequest> asyncCopy;
 };
 
 /// Which thread moves each element, for pictures. Rows are the tile's mode 0,
