@@ -1,6 +1,6 @@
 # Not declared with tf_add_library: the runtime sees no LLVM header.
 add_library(TFRuntime STATIC Device.cpp Driver.cpp KernelCache.cpp
-  Signature.cpp TensorMaps.cpp)
+  Signature.cpp Stream.cpp TensorMaps.cpp)
 target_include_directories(TFRuntime PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -27,6 +27,9 @@ using Address = unsigned long long;
 constexpr int kAttributeCapabilityMajor = 75;
 constexpr int kAttributeCapabilityMinor = 76;
 constexpr int kFunctionMaxDynamicSharedBytes = 8;
+constexpr int kErrorNotFound = 500;
+constexpr int kErrorNotReady = 600;
+constexpr unsigned kEventDisableTiming = 2;
 constexpr int kJitErrorLogBuffer = 5;
 constexpr int kJitErrorLogBufferBytes = 6;
 constexpr int kCaptureModeThreadLocal = 1;
@@ -56,18 +59,25 @@ struct Entry {
   const char *name;
   mutable void *found = nullptr;
 
-  Status operator()(Parameters... arguments) const {
+  /// The driver's own code, for a call whose failure is an answer.
+  int resultOf(Parameters... arguments) const {
     std::atomic_ref address(found);
     if (!address.load())
       address = findEntry(name);
     auto *function = reinterpret_cast<int (*)(Parameters...)>(address.load());
-    if (!function)
+    return function ? function(arguments...) : kErrorNotFound;
+  }
+
+  Status operator()(Parameters... arguments) const {
+    int result = resultOf(arguments...);
+    if (!std::atomic_ref(found).load())
       return {std::string("the NVIDIA driver is too old: it lacks ") + name};
-    return check(name, function(arguments...));
+    return check(name, result);
   }
 };
 
 constexpr Entry<unsigned> kInit{"cuInit"};
+constexpr Entry<int *> kDriverGetVersion{"cuDriverGetVersion"};
 constexpr Entry<int *, int> kDeviceGet{"cuDeviceGet"};
 constexpr Entry<char *, int, int> kDeviceGetName{"cuDeviceGetName"};
 constexpr Entry<int *, int, int> kDeviceGetAttribute{"cuDeviceGetAttribute"};
@@ -80,6 +90,10 @@ constexpr Entry<Handle *> kContextPop{"cuCtxPopCurrent_v2"};
 
 constexpr Entry<Address *, size_t> kAllocate{"cuMemAlloc_v2"};
 constexpr Entry<Address> kFree{"cuMemFree_v2"};
+constexpr Entry<Address *, size_t, Handle> kAllocateAsync{"cuMemAllocAsync"};
+constexpr Entry<Address, Handle> kFreeAsync{"cuMemFreeAsync"};
+constexpr Entry<Address, uint8_t, size_t, Handle> kSetBytesAsync{
+    "cuMemsetD8Async"};
 constexpr Entry<Address, const void *, size_t> kCopyToDevice{"cuMemcpyHtoD_v2"};
 constexpr Entry<void *, Address, size_t> kCopyToHost{"cuMemcpyDtoH_v2"};
 
@@ -101,6 +115,7 @@ constexpr Entry<TensorMap *, int, unsigned, Address, const uint64_t *,
 constexpr Entry<Handle *, unsigned> kStreamCreate{"cuStreamCreate"};
 constexpr Entry<Handle> kStreamDestroy{"cuStreamDestroy_v2"};
 constexpr Entry<Handle> kStreamSynchronize{"cuStreamSynchronize"};
+constexpr Entry<Handle, Handle, unsigned> kStreamWaitEvent{"cuStreamWaitEvent"};
 constexpr Entry<Handle, int> kBeginCapture{"cuStreamBeginCapture_v2"};
 constexpr Entry<Handle, Handle *> kEndCapture{"cuStreamEndCapture"};
 constexpr Entry<Handle, int *, uint64_t *, Handle *, void *, size_t *>
@@ -121,6 +136,7 @@ constexpr Entry<Handle, Handle, unsigned, unsigned> kGraphRetainUserObject{
 constexpr Entry<Handle *, unsigned> kEventCreate{"cuEventCreate"};
 constexpr Entry<Handle> kEventDestroy{"cuEventDestroy_v2"};
 constexpr Entry<Handle, Handle> kEventRecord{"cuEventRecord"};
+constexpr Entry<Handle> kEventQuery{"cuEventQuery"};
 constexpr Entry<float *, Handle, Handle> kEventElapsed{"cuEventElapsedTime"};
 
 } // namespace tf::runtime::driver

@@ -2,33 +2,21 @@
 
 #include "tf/Runtime/KernelCache.h"
 
-#include "Driver.h"
+#include "Contexts.h"
 
 using namespace tf::runtime;
 using namespace tf::runtime::driver;
 
 namespace {
 
-template <typename Work>
-Status inContext(Handle context, Work work) {
-  Handle current = nullptr;
-  RETURN_IF_FAILED(kContextGetCurrent(&current));
-  if (current == context)
-    return work();
-  RETURN_IF_FAILED(kContextPush(context));
-  Status worked = work(), popped = kContextPop(&current);
-  return worked.failed() ? worked : popped;
-}
-
-/// In the usual mode, loading or unloading a module may break a capture.
-template <typename Work>
-Status besideCaptures(Handle context, Work work) {
-  return inContext(context, [&]() -> Status {
-    int mode = kCaptureModeRelaxed;
-    RETURN_IF_FAILED(kExchangeCaptureMode(&mode));
-    Status worked = work(), restored = kExchangeCaptureMode(&mode);
-    return worked.failed() ? worked : restored;
-  });
+Status findPtxVersion(int &version) {
+  int release = 0;
+  RETURN_IF_FAILED(kDriverGetVersion(&release));
+  // PTX ISA 9.1, "Release Notes": CUDA 12.N came with PTX 8.N and 13.N with
+  // 9.N, but that 12.6 brought no new one.
+  int major = release / 1000, minor = release % 1000 / 10;
+  version = (major - 4) * 10 + minor - (major == 12 && minor >= 6);
+  return {};
 }
 
 /// Gives the graph a reference, which also passes to its executable forms.
@@ -68,7 +56,9 @@ Status KernelCache::add(std::string_view key, int ordinal,
     RETURN_IF_FAILED(device.attach(ordinal));
   std::string ptx;
   Signature signature;
-  RETURN_IF_FAILED(compile(device.architecture(), ptx, signature));
+  DeviceLimits limits{.architecture = device.architecture()};
+  RETURN_IF_FAILED(findPtxVersion(limits.ptxVersion));
+  RETURN_IF_FAILED(compile(limits, ptx, signature));
   RETURN_IF_FAILED(besideCaptures(device.context.get(), [&]() -> Status {
     Entry loaded{std::string(key), device.context.get(), {}};
     RETURN_IF_FAILED(device.load(ptx, std::move(signature), loaded.kernel));
@@ -117,11 +107,9 @@ Status KernelCache::launch(std::span<const int64_t> key, int device,
   if (isNew)
     RETURN_IF_FAILED(add(bytes, device, compile, entry));
   return inContext(entry->context, [&]() -> Status {
-    int capture = 0;
     Handle graph = nullptr;
-    RETURN_IF_FAILED(
-        kGetCaptureInfo(stream, &capture, nullptr, &graph, nullptr, nullptr));
-    if (capture == kCaptureStatusActive) {
+    RETURN_IF_FAILED(findCapture(stream, graph));
+    if (graph) {
       RETURN_IF_FAILED(keepWhileGraphLives(graph, entry));
     } else if (isNew) {
       evict();

@@ -7,6 +7,8 @@
 
 #include "Elements.h"
 
+#include "tf/Dialect/ConversionRule.h"
+
 #include <cmath>
 
 using namespace mlir;
@@ -38,15 +40,18 @@ public:
   Converter(Emitter &emitter, const Target &target, Type from, Type to)
       : emitter(emitter), target(target), from(from), to(to),
         fromBits(from.getIntOrFloatBitWidth()),
-        toBits(to.getIntOrFloatBitWidth()), f32(emitter.getF32Type()) {}
+        toBits(to.getIntOrFloatBitWidth()), f32(emitter.getF32Type()),
+        rule(conversionRuleOf(emitter.getInsertionBlock()->getParentOp())) {}
 
   /// One or two elements, since the hardware narrows floats in pairs.
   void convert(ArrayRef<Element> pair, Elements &out) {
     if (isa<FloatType>(to) && toBits < kWordBits) {
       Value first = toF32(pair.front(), /*toOdd=*/true);
       Value second = pair.size() == 1 ? first : toF32(pair.back(), true);
-      llvm::append_range(out,
-                         unpack(narrow(first, second), toBits, pair.size()));
+      Integer word = narrow(first, second);
+      if (toBits == 8 && rule == ConversionRule::Nonsaturating)
+        word = word + overflows(first) + (overflows(second) << toBits);
+      llvm::append_range(out, unpack(word, toBits, pair.size()));
       return;
     }
     for (const Element &element : pair)
@@ -223,6 +228,28 @@ private:
                 emitter.getI32Type()));
   }
 
+  /// 1 if `value` rounds past the largest finite 8-bit float, and else 0. The
+  /// code after that float's is infinity, or NaN in a format that has none.
+  Integer overflows(Value value) {
+    TinyFormat format(to);
+    double halfStep =
+        std::ldexp(1.0, std::ilogb(format.largest) - format.fractionBits - 1);
+    // A tie goes to the even code, and the largest is odd only in f8E5M2.
+    auto predicate = isa<Float8E5M2Type>(to) ? LLVM::FCmpPredicate::oge
+                                             : LLVM::FCmpPredicate::ogt;
+    Value magnitude = floatOf(bitsOf(value) & INT32_MAX, f32);
+    return select(
+        compare(predicate, magnitude, constant(format.largest + halfStep)), 1,
+        0, kWordBits);
+  }
+
+  Integer isNonzero(const Element &element) {
+    Integer bits = join(element);
+    if (isa<FloatType>(from))
+      bits = bits & llvm::maxIntN(fromBits);
+    return select(isEqual(bits, 0), 0, 1, kWordBits);
+  }
+
   Integer toWideFloat(const Element &element) {
     if (to.isF32())
       return bitsOf(toF32(element, /*toOdd=*/false));
@@ -232,6 +259,8 @@ private:
   }
 
   Integer toInteger(const Element &element) {
+    if (rule == ConversionRule::Nonzero)
+      return isNonzero(element);
     if (!isa<FloatType>(from)) {
       Integer bits = join(element);
       if (toBits > kWordBits && fromBits == kWordBits &&
@@ -255,6 +284,7 @@ private:
   Type from, to;
   int fromBits, toBits;
   Type f32;
+  ConversionRule rule;
 };
 
 } // namespace

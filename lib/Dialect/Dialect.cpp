@@ -1,5 +1,6 @@
 //===- Dialect.cpp - The tf dialect ---------------------------------------===//
 
+#include "tf/Dialect/ConversionRule.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Ops.h"
 #include "tf/Dialect/RequestedCopy.h"
@@ -109,6 +110,8 @@ LogicalResult TileFerryDialect::verifyOperationAttribute(Operation *op,
   if (named.getName() == kRequestedSourceAttrName ||
       named.getName() == kRequestedDestinationAttrName)
     return verifyRequestMark(op, named);
+  if (named.getName() == kConversionAttrName)
+    return verifyConversionRule(op, named.getValue());
   if (named.getName() != kEfficiencyAttrName)
     return op->emitOpError("has the unknown attribute ") << named.getName();
   if (!isa<EfficiencyAttr>(named.getValue()))

@@ -5,6 +5,7 @@
 #include "Blocks.h"
 #include "Side.h"
 #include "Tile.h"
+#include "TritonLayouts.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"
@@ -79,6 +80,7 @@ private:
   }
 
   Error readContext() {
+    context.keepsPointer = options.wholeKernel;
     if (Error error = parseField("swizzle-unit", text.swizzleUnit,
                                  parseSwizzleUnit, context.swizzleUnit))
       return error;
@@ -148,6 +150,9 @@ private:
                        options.fieldPrefix);
     copy.sourceType = *source.type;
     copy.destinationType = *destination.type;
+    // IR converts only between two types, and a sign is nothing to a bool.
+    if (copy.destinationType == kBoolType && copy.sourceType.name == "u8")
+      copy.sourceType.irName = "i8";
     for (Side *side : {&source, &destination})
       if (side->operand.inMemory())
         memories.push_back(side);
@@ -265,18 +270,24 @@ private:
 
   Error placeOnTile() {
     if (!memories.empty())
-      if (Error error = cutToTile(memories, split ? &*split : nullptr)
+      if (Error error = cutToTile(memories, split ? &*split : nullptr,
+                                  /*mustBeWhole=*/options.wholeKernel)
                             .moveInto(transfer.shape))
         return error;
     transfer.source = source.operand;
     transfer.source.elementBits = copy.sourceType.bits;
     transfer.destination = destination.operand;
     transfer.destination.elementBits = copy.destinationType.bits;
-    transfer.converts = copy.sourceType != copy.destinationType;
+    transfer.converts = copy.sourceType.irName != copy.destinationType.irName;
     if (memories.empty())
       return Error::success();
-    if (split)
-      return placeSplit();
+    if (split) {
+      if (Error error = placeSplit())
+        return error;
+      if (split->isTritons)
+        pinTritonsWidth(transfer, source.notes);
+      return Error::success();
+    }
     if (!StringRef(text.via).trim().equals_insensitive(viaName(Via::Tma)))
       copy.isPlanned =
           text.threads.empty() && leavesAllOpen(transfer) &&
@@ -297,6 +308,12 @@ private:
       return makeError("the TiledCopy's values have {0} bits, but the "
                        "elements are {1}",
                        bits, copy.sourceType.name);
+    if (atom.usesTensorMemory) {
+      source.notes.emplace_back(
+          "the pasted atom moves tensor memory, so it gives only the layout of "
+          "its registers");
+      return Error::success();
+    }
     int64_t widthBytes = std::min(atom.values * bits / 8, kMaxCount);
     // The newest target's accesses are the widest; beyond them lies only TMA.
     bool isBulk = widthBytes > allTargets().back().widestGlobalBytes;

@@ -38,8 +38,9 @@ constexpr KnownType kKnownTypes[] = {
     {{"u64", 64, "ui64"}, "ui64 uint64 b64"},
     {{"u32", 32, "ui32"}, "ui32 uint32 b32 unsigned"},
     {{"u16", 16, "ui16"}, "ui16 uint16 b16"},
-    {{"u8", 8, "ui8"}, "ui8 uint8 b8 bool"},
-    {{"u4", 4, "ui4"}, "ui4 uint4 uint4b"}};
+    {{"u8", 8, "ui8"}, "ui8 uint8 b8"},
+    {{"u4", 4, "ui4"}, "ui4 uint4 uint4b"},
+    {kBoolType, "boolean"}};
 
 constexpr ElementType kSizedTypes[] = {{"4-bit", 4, "i4"},
                                        {"8-bit", 8, "i8"},

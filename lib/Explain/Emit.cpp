@@ -16,12 +16,14 @@ using namespace llvm;
 
 namespace tf {
 
-/// The operand with its base moved back, by whole alignments, to before its
-/// first element.
+static int64_t leastOffsetOf(const Operand &operand) {
+  return operand.layout.offset + operand.layout.layout.offsetRange().first;
+}
+
+/// A shared operand with its base moved back, by whole alignments, to before
+/// its first element.
 static Operand withoutNegativeOffsets(Operand operand) {
-  int64_t least =
-      operand.layout.offset + operand.layout.layout.offsetRange().first;
-  if (least < 0)
+  if (int64_t least = leastOffsetOf(operand); least < 0)
     operand.layout.offset +=
         alignTo(-least, operand.alignBytes * 8 / operand.elementBits);
   return operand;
@@ -65,13 +67,13 @@ public:
 gpu.module @kernels [#nvvm.target<chip = "{1}">] {{
   gpu.func @copy({2}) kernel
       attributes {{known_block_size = array<i32: {3}, 1, 1>,
-                  known_grid_size = array<i32: {4}, 1, 1>} {{
+                  known_grid_size = array<i32: {4}, 1, 1>{6}} {{
 {5}    gpu.return
   }
 }
 )",
                    aliases, target.name, join(arguments, ","),
-                   transfer.blockThreads, blocks, body)
+                   transfer.blockThreads, blocks, body, conversionAttribute())
         .str();
   }
 
@@ -82,6 +84,14 @@ private:
   }
   void addArgument(const Twine &text) {
     arguments.push_back(("\n      " + text).str());
+  }
+
+  std::string conversionAttribute() const {
+    bool toBool = copy.destinationType == kBoolType;
+    if (!transfer.converts || (copy.saturates && !toBool))
+      return "";
+    return formatv(",\n                  tf.conversion = \"{0}\"",
+                   toBool ? "nonzero" : "nonsaturating");
   }
 
   void declareGlobal(StringRef name, const Operand &operand, StringRef type) {
@@ -313,6 +323,14 @@ Expected<std::string> emitKernel(const Copy &copy, const Target &target,
       return makeError("a kernel allocates its shared tiles, so {0} must have "
                        "no run-time entry",
                        toString(operand.layout));
+    if (operand.space == Space::Global && leastOffsetOf(operand) < 0)
+      return makeError(
+          "the {0} reaches {1} elements before its pointer, but a kernel's "
+          "buffer starts at its lowest address; pass that, and write the "
+          "layout as '{2} o {3}'",
+          roleName(role), -leastOffsetOf(operand),
+          operand.layout.offset - leastOffsetOf(operand),
+          toString(operand.layout.layout));
   }
   return KernelWriter(copy, target).write(tuning);
 }

@@ -220,7 +220,7 @@ Expected<Manifest> readManifest(MemoryBufferRef buffer, const Target *target) {
 }
 
 Expected<Manifest> readManifestFile(StringRef path, const Target *target) {
-  auto text = readInputFile(path, kMaxManifestBytes >> 20);
+  auto text = readInputText(path, kMaxManifestBytes >> 20);
   if (!text)
     return makeError("cannot read {0}: {1}", path, toString(text.takeError()));
   return readManifest(**text, target);

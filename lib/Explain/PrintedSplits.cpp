@@ -9,6 +9,7 @@
 #include "tf/Explain/ElementType.h"
 #include "tf/Layout/Algebra.h"
 #include "tf/Layout/Notation.h"
+#include "tf/Support/Error.h"
 
 using namespace llvm;
 
@@ -66,12 +67,84 @@ MmaOperand parseMmaOperand(Parser &parser) {
   return MmaOperand::C;
 }
 
-static CopyAtom parseCopyAtom(Parser &parser) {
+/// How many of a thread's first values are neighbours in the atom.
+static int64_t contiguousValuesOf(const Layout &side) {
+  Leaf first = coalesce(side.modes().back()).leaves().front();
+  return first.stride == Entry(1) ? first.extent.factor() : 1;
+}
+
+/// Whether all threads of an atom name the same elements, as in tensor memory.
+static bool isSharedByThreads(const Layout &side) {
+  const Layout &threads = side.modes().front();
+  return threads.size() != Entry(1) && threads.offsetRange().second == 0;
+}
+
+/// A TiledCopy's layout counts each atom's threads and values as `reference`
+/// does. The result counts them as `side` does, like CuTe's tidfrg_S and
+/// tidfrg_D.
+static Expected<Layout> mapFromReference(const Layout &tiled,
+                                         const Layout &reference,
+                                         const Layout &side) {
+  if (coalesceModes(reference) == coalesceModes(side))
+    return tiled;
+  Shape atom = reference.shape();
+  Layout inverse = rightInverse(reference);
+  if (tiled.rank() != 2 || tiled.shape()[0] % atom[0] ||
+      tiled.shape()[1] % atom[1] || side.shape()[0] != atom[0] ||
+      side.offsetRange().first < 0 ||
+      side.offsetRange().second >= inverse.size().factor())
+    return makeError("the tiled layout {0} cannot be mapped from the atom's "
+                     "reference {1} to its registers {2}",
+                     toString(tiled), toString(reference), toString(side));
+  Expected<Layout> divided =
+      zippedDivide(tiled, {Layout(atom[0], 1), Layout(atom[1], 1)});
+  if (!divided)
+    return divided;
+  Expected<Layout> within = compose(inverse, side);
+  if (within)
+    within = compose(divided->modes()[0], *within);
+  if (!within)
+    return within;
+  const Layout &atoms = divided->modes()[1];
+  return coalesceModes(
+      Layout::tuple({Layout::tuple({within->modes()[0], atoms.modes()[0]}),
+                     Layout::tuple({within->modes()[1], atoms.modes()[1]})}));
+}
+
+static Layout parseAtomLayout(Parser &parser) {
+  Layout layout = parseStaticLayout(parser);
+  if (layout.rank() == 2)
+    return layout;
+  parser.fail("the atom's " + toString(layout) + " is no thread-value layout");
+  return Layout::flat({{1, 0}, {1, 0}});
+}
+
+/// Also changes `tiled` into the layout of the atom's registers.
+static CopyAtom parseCopyAtom(Parser &parser, Layout &tiled) {
   int64_t threads = parseField(parser, "ThrID", "ThrID").size().factor();
-  Layout source = parseField(parser, "ValLayoutSrc", "TV Layout Src");
-  Layout destination = parseField(parser, "ValLayoutDst", "TV Layout Dst");
+  expectLabel(parser, "ValLayoutSrc", "TV Layout Src");
+  Layout source = parseAtomLayout(parser);
+  expectLabel(parser, "ValLayoutDst", "TV Layout Dst");
+  Layout destination = parseAtomLayout(parser);
+  // Where the sides differ, a thread names a whole row in memory, and holds
+  // shorter pieces in its registers.
+  bool writesRegisters =
+      contiguousValuesOf(destination) <= contiguousValuesOf(source);
+  const Layout &registers = writesRegisters ? destination : source,
+               &memory = writesRegisters ? source : destination;
+  // The Python DSL prints no reference. CuTe takes the side in tensor memory,
+  // or else that in registers.
+  Layout reference = isSharedByThreads(memory) ? memory : registers;
   if (consumeLabel(parser, "ValLayoutRef", "TV Layout Ref"))
-    parser.parseLayout();
+    reference = parseAtomLayout(parser);
+  bool sidesDiffer = coalesce(source) != coalesce(destination);
+  if (sidesDiffer &&
+      (threads == 1 || isSharedByThreads(registers) ||
+       contiguousValuesOf(registers) == contiguousValuesOf(memory)))
+    parser.fail("the atom's source and destination differ, but neither is "
+                "known to be in registers; give the thread-value layout");
+  if (!parser.failed())
+    tiled = parser.check(mapFromReference(tiled, reference, registers));
 
   CopyAtom atom;
   if (consumeLabel(parser, "ValueType", "Value type")) {
@@ -81,7 +154,8 @@ static CopyAtom parseCopyAtom(Parser &parser) {
       atom.valueBits = parser.check(parseElementType(type)).bits;
     parser.check(elementTypeOfSize(atom.valueBits));
   }
-  atom.isMatrix = threads > 1 && coalesce(source) != coalesce(destination);
+  atom.usesTensorMemory = sidesDiffer && isSharedByThreads(memory);
+  atom.isMatrix = sidesDiffer && !atom.usesTensorMemory;
   // An atom that vectorizes by itself prints one value, with a stride of 0.
   if (source.leaves().back() != Leaf{1, 0})
     atom.values = std::min(source.shape().back(), destination.shape().back());
@@ -102,7 +176,7 @@ std::optional<Split> parseTiledCopy(Parser &parser) {
   split.shard.threadValue.layout =
       parseField(parser, "TiledLayout_TV", "TV Layout tiled");
   if (parser.consume("Copy_Atom") || parser.consume("Copy Atom"))
-    split.atom = parseCopyAtom(parser);
+    split.atom = parseCopyAtom(parser, split.shard.threadValue.layout);
   return split;
 }
 

@@ -195,6 +195,8 @@ private:
     if (parser.failed())
       return;
     side.isTensor = tensor.hasPointer;
+    if (context.keepsPointer && tensor.space == Space::Global)
+      alignAsPrinted(tensor);
     side.operand = parser.check(placeTensor(tensor, *tensor.space, side.notes));
   }
 

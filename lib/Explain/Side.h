@@ -20,6 +20,8 @@ struct SideContext {
   bool isSource = false;
   /// The text is a split between two memories, and names no space.
   bool isSplit = false;
+  /// A global tensor's base must stay at its printed address.
+  bool keepsPointer = false;
   /// For one of Triton's encodings that comes with no shape.
   Shape tile;
 };

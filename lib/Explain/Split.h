@@ -14,6 +14,8 @@ struct CopyAtom {
   int64_t values = 0;
   /// The lanes exchange values: ldmatrix or stmatrix.
   bool isMatrix = false;
+  /// tcgen05.ld or tcgen05.st, which is never the instruction of our copy.
+  bool usesTensorMemory = false;
 };
 
 /// A shard layout that is not fitted to a tile yet.
@@ -24,6 +26,8 @@ struct Split {
   std::optional<CopyAtom> atom;
   /// CuTe printed it, so it repeats over a tensor's first modes alone.
   bool isPasted = false;
+  /// It is one of Triton's encodings, so Triton will pick the width.
+  bool isTritons = false;
 
   void setTiler(std::vector<Layout> modes);
   /// The shard with its tiler and view made to suit `tile`.

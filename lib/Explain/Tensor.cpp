@@ -166,6 +166,12 @@ static int64_t defaultAlignBytes(Space space) {
   return space == Space::Global ? 256 : 1024;
 }
 
+void alignAsPrinted(Tensor &tensor) {
+  if (tensor.address && !tensor.alignBytes)
+    tensor.alignBytes =
+        int64_t(MinAlign(*tensor.address, defaultAlignBytes(Space::Global)));
+}
+
 /// Moves the base back to a multiple of `operand.alignBytes`.
 static Error applyAddress(const Tensor &tensor, Operand &operand,
                           std::vector<std::string> &notes) {

@@ -26,6 +26,10 @@ std::optional<Space> lookupSpace(llvm::StringRef word);
 /// A layout, with or without a swizzle and a pointer.
 Tensor parseTensor(Parser &parser);
 
+/// Gives a global tensor the alignment of its printed address, unless it states
+/// one, so that placeTensor leaves its base there.
+void alignAsPrinted(Tensor &tensor);
+
 /// The tensor as the analysis takes it: with its swizzle on elements and its
 /// address as an offset. Requires `unit`, and `type` with an address or a
 /// swizzle on bytes. Adds what it assumes to `notes`.

@@ -84,10 +84,44 @@ static Error fixExtents(Side &side, const Side &other, const Split *split) {
   return layout.verify();
 }
 
-Expected<Shape> cutToTile(ArrayRef<Side *> memories, const Split *split) {
+/// Whether a side of static shape goes on past its first `rank` modes.
+static bool hasSeveralTiles(const Side &side, size_t rank) {
+  Shape shape = side.operand.layout.layout.shape();
+  return shape.size() > rank &&
+         sizeOf(Shape(shape.begin() + rank, shape.end())) > 1;
+}
+
+/// Fails if a copy of all of the sides would need more than one tile.
+static Error verifyWhole(ArrayRef<Side *> memories, const Split *split) {
+  // Blocks share out two global tensors, whatever their rank.
+  bool isSpread =
+      memories.size() == 2 && all_of(memories, [](const Side *side) {
+        return side->operand.space == Space::Global;
+      });
+  std::optional<size_t> rank = tileRank(memories, split);
+  for (const Side *side : memories) {
+    const Layout &layout = side->operand.layout.layout;
+    if (!layout.hasStaticShape())
+      return makeError("the {0} tensor {1} has a run-time extent, so a kernel "
+                       "cannot copy all of it; write the extent",
+                       spaceName(side->operand.space), toString(layout));
+    if (!isSpread && rank && hasSeveralTiles(*side, *rank))
+      return makeError("the kernel would copy only one tile of the {0} {1} "
+                       "tensor; a slice such as (_,_,0) after it says which",
+                       describeExtents(*side), spaceName(side->operand.space));
+  }
+  return Error::success();
+}
+
+Expected<Shape> cutToTile(ArrayRef<Side *> memories, const Split *split,
+                          bool mustBeWhole) {
+  if (mustBeWhole)
+    if (Error error = verifyWhole(memories, split))
+      return error;
   if (std::optional<size_t> rank = tileRank(memories, split))
     for (Side *side : memories)
-      keepFirstModes(*side, *rank);
+      if (!mustBeWhole || !hasSeveralTiles(*side, *rank))
+        keepFirstModes(*side, *rank);
   Side &first = *memories.front(), &second = *memories.back();
   if (Error error = fixExtents(first, second, split))
     return error;

@@ -14,9 +14,10 @@
 namespace tf {
 
 /// Cuts the layouts of `memories`, one or two, down to one tile and returns its
-/// shape. Says what it cut in their notes. `split` may be null.
+/// shape. Says what it cut in their notes. `split` may be null. With
+/// `mustBeWhole` nothing is cut, and a tensor that would need it is an error.
 llvm::Expected<Shape> cutToTile(llvm::ArrayRef<Side *> memories,
-                                const Split *split);
+                                const Split *split, bool mustBeWhole);
 
 } // namespace tf
 

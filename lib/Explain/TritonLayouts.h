@@ -17,6 +17,10 @@ Split splitOf(const TritonType &type, Parser &parser);
 /// sliced at 0 unless `keepsStages`.
 Tensor tensorOf(const TritonType &type, bool keepsStages, Parser &parser);
 
+/// For a copy whose split is one of Triton's. Where TileFerry would access
+/// global memory wider than Triton does, pins Triton's width and notes that.
+void pinTritonsWidth(Transfer &transfer, std::vector<std::string> &notes);
+
 } // namespace tf
 
 #endif // TF_LIB_EXPLAIN_TRITONLAYOUTS_H

@@ -135,7 +135,8 @@ Split splitOf(const TritonType &type, Parser &parser) {
                         type.encoding.name, kMaxBlockElements));
   if (parser.failed())
     return {};
-  return {{layoutOfBases({threads, registers}, parser), type.shape}};
+  return {.shard = {layoutOfBases({threads, registers}, parser), type.shape},
+          .isTritons = true};
 }
 
 } // namespace tf

@@ -70,8 +70,14 @@ Tensor placeForMma(Fields &fields, ArrayRef<int64_t> shape) {
   auto falling = to_vector(reverse(rising));
   Bases elements;
   Steps steps(shape);
+  // Triton's own bases for these leave some elements with no offset, or put
+  // their rows in no order of the dimensions.
+  if (isTransposed && shape.size() > 2) {
+    fields.fail("is known with transposed = true only up to rank 2");
+    return {};
+  }
   if (!spanBytes) {
-    steps.fill(elements, falling, kBoxExtent);
+    steps.fill(elements, isTransposed ? rising : falling, kBoxExtent);
     steps.fill(elements, falling);
     return denseTensor(elements, shape, fields);
   }

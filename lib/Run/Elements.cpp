@@ -24,13 +24,16 @@ APSInt toInteger(uint64_t element, Type type) {
                 type.isUnsignedInteger());
 }
 
-APFloat roundTo(FloatType type, APFloat value) {
+APFloat roundTo(FloatType type, APFloat value, ConversionRule rule) {
   const llvm::fltSemantics &semantics = type.getFloatSemantics();
   if (value.isNaN())
     return APFloat::semanticsHasNaN(semantics) ? APFloat::getNaN(semantics)
                                                : APFloat::getLargest(semantics);
   APFloat largest = APFloat::getLargest(semantics, value.isNegative());
-  bool saturates = type.getWidth() <= 8, inexact;
+  bool inexact;
+  bool saturates =
+      type.getWidth() < 8 ||
+      (type.getWidth() == 8 && rule != ConversionRule::Nonsaturating);
   if (saturates && value.isInfinity())
     return largest;
   value.convert(semantics, APFloat::rmNearestTiesToEven, &inexact);
@@ -92,10 +95,13 @@ private:
 
 } // namespace
 
-uint64_t tf::convertElement(uint64_t element, Type from, Type to) {
+uint64_t tf::convertElement(uint64_t element, Type from, Type to,
+                            ConversionRule rule) {
   auto source = dyn_cast<FloatType>(from), result = dyn_cast<FloatType>(to);
   if (from == to)
     return element;
+  if (!result && rule == ConversionRule::Nonzero)
+    return source ? !toFloat(element, source).isZero() : element != 0;
   if (!source && !result)
     return toInteger(element, from)
         .extOrTrunc(to.getIntOrFloatBitWidth())
@@ -114,7 +120,7 @@ uint64_t tf::convertElement(uint64_t element, Type from, Type to) {
   if (!source)
     value.convertFromAPInt(toInteger(element, from), !from.isUnsignedInteger(),
                            APFloat::rmNearestTiesToEven);
-  return roundTo(result, value).bitcastToAPInt().getZExtValue();
+  return roundTo(result, value, rule).bitcastToAPInt().getZExtValue();
 }
 
 bool tf::isNaN(uint64_t element, Type type) {

@@ -164,7 +164,8 @@ private:
       llvm::Expected<Transfer> transfer = transferOf(op, /*unstatedThreads=*/1);
       if (!transfer)
         return diagnose(op, transfer.takeError());
-      copiers.try_emplace(op, std::move(*transfer), copy, op->getAttr("fill"));
+      copiers.try_emplace(op, std::move(*transfer), copy, op->getAttr("fill"),
+                          conversionRuleOf(op));
     }
     // A copy's only indices are its run-time valid extents, in order.
     SmallVector<int64_t> extents;

@@ -157,7 +157,8 @@ class Copier::Mover {
 public:
   Mover(const Copier &copier, const HostTile &source,
         const HostTile &destination)
-      : tiles{&source, &destination}, converted(copier.converted) {
+      : tiles{&source, &destination}, converted(copier.converted),
+        rule(copier.rule) {
     for (Role role : kRoles) {
       bits[role] = tiles[role]->elementType.getIntOrFloatBitWidth();
       size[role] = std::ssize(tiles[role]->bytes) * 8 / bits[role];
@@ -217,11 +218,12 @@ private:
     Type from = tiles.source->elementType, to = tiles.destination->elementType;
     if (from == to)
       return element;
-    return converted.empty() ? convertElement(element, from, to)
+    return converted.empty() ? convertElement(element, from, to, rule)
                              : converted[element];
   }
 
   ArrayRef<uint64_t> converted;
+  ConversionRule rule;
   ByRole<int> bits;
   ByRole<int64_t> size;
   ByRole<bool> masked;
@@ -247,9 +249,10 @@ void Copier::setExtents(ArrayRef<int64_t> extents) {
       extent = extents.consume_front() * entry.factor();
 }
 
-Copier::Copier(Transfer transfer, const CopyDescription &copy, Attribute fill)
+Copier::Copier(Transfer transfer, const CopyDescription &copy, Attribute fill,
+               ConversionRule rule)
     : transfer(std::move(transfer)),
-      valid(copy.valid.empty() ? copy.shape : copy.valid) {
+      valid(copy.valid.empty() ? copy.shape : copy.valid), rule(rule) {
   Type from = copy.source.elementType, to = copy.destination.elementType;
   if (fill)
     this->fill = bitsOfNumber(fill);
@@ -257,7 +260,7 @@ Copier::Copier(Transfer transfer, const CopyDescription &copy, Attribute fill)
   unsigned bits = from.getIntOrFloatBitWidth();
   if (from != to && bits <= kMostTableBits)
     for (uint64_t element : llvm::seq(uint64_t{1} << bits))
-      converted.push_back(convertElement(element, from, to));
+      converted.push_back(convertElement(element, from, to, rule));
 }
 
 bool Copier::isSpreadOverBlocks() const {

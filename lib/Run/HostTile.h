@@ -9,6 +9,7 @@
 #ifndef TF_LIB_RUN_HOSTTILE_H
 #define TF_LIB_RUN_HOSTTILE_H
 
+#include "tf/Dialect/ConversionRule.h"
 #include "tf/Dialect/Ops.h"
 #include "tf/Transfer/Transfer.h"
 
@@ -51,7 +52,8 @@ HostTile withPickedRows(HostTile tile, const HostTile &indices);
 class Copier {
 public:
   /// `fill` is in the source's type, or null for zero.
-  Copier(Transfer transfer, const CopyDescription &copy, mlir::Attribute fill);
+  Copier(Transfer transfer, const CopyDescription &copy, mlir::Attribute fill,
+         ConversionRule rule);
 
   /// Gives the run-time valid extents, before their steps, for the next copies.
   void setExtents(llvm::ArrayRef<int64_t> extents);
@@ -71,6 +73,7 @@ private:
 
   Transfer transfer;
   Shape valid;
+  ConversionRule rule;
   uint64_t fill = 0;
   /// Each element of a narrow source type, converted.
   std::vector<uint64_t> converted;

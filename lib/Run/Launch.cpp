@@ -2,6 +2,7 @@
 
 #include "Launch.h"
 
+#include "tf/Run/DriverError.h"
 #include "tf/Support/Error.h"
 
 using namespace tf;
@@ -12,11 +13,6 @@ namespace {
 /// What cudaMalloc gives, and so what users' buffers usually have.
 constexpr int64_t kUsualAlignBytes = 256;
 constexpr int64_t kGuardBytes = 4096;
-
-llvm::Error toError(const Status &status) {
-  return status.failed() ? llvm::createStringError(status.error)
-                         : llvm::Error::success();
-}
 
 runtime::Signature withParameters(runtime::Signature signature,
                                   const HostArguments &arguments) {

@@ -25,13 +25,6 @@ struct Term {
   int64_t reachBytes = 0, commonDivisor = 0;
 };
 
-int64_t highestAddress(const DeviceTensor &tensor) {
-  int64_t elements = 1;
-  for (auto [extent, stride] : tensor.axes)
-    elements += (extent - 1) * std::max<int64_t>(stride, 0);
-  return tensor.address + elements * tensor.type.bytes() - 1;
-}
-
 void addTerms(const DeviceTensor &tensor, llvm::SmallVectorImpl<Term> &terms) {
   auto add = [&](int64_t strideBytes, int64_t extent) {
     if (!strideBytes)
@@ -76,6 +69,13 @@ int64_t tf::lowestAddress(const DeviceTensor &tensor) {
   for (auto [extent, stride] : tensor.axes)
     elements += (extent - 1) * std::min<int64_t>(stride, 0);
   return tensor.address + elements * tensor.type.bytes();
+}
+
+int64_t tf::highestAddress(const DeviceTensor &tensor) {
+  int64_t elements = 1;
+  for (auto [extent, stride] : tensor.axes)
+    elements += (extent - 1) * std::max<int64_t>(stride, 0);
+  return tensor.address + elements * tensor.type.bytes() - 1;
 }
 
 Overlap tf::findOverlap(const DeviceTensor &first, const DeviceTensor &second) {

@@ -7,9 +7,6 @@
 
 namespace tf {
 
-/// The lowest address of any element. The tensor must have one.
-int64_t lowestAddress(const DeviceTensor &tensor);
-
 enum class Overlap : uint8_t { None, Some, TooHardToTell };
 
 /// Exact, also for tensors that interleave, such as two halves of each row.

@@ -2,11 +2,14 @@
 
 #include "tf/TensorCopy/TensorCopy.h"
 
+#include "LaunchCopy.h"
 #include "Overlap.h"
-#include "tf/Explain/Emit.h"
+#include "ScalarTypes.h"
+#include "tf/Run/DriverError.h"
+#include "tf/Runtime/Stream.h"
 #include "tf/Support/Error.h"
-#include "tf/TensorCopy/CompileText.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -16,19 +19,11 @@ using Axis = DeviceTensor::Axis;
 
 namespace {
 
-/// A kernel is made for one offset from an alignment. A small slice gets the
-/// lesser one, so that fewer kernels serve all; its launch outlasts its copy.
-constexpr int64_t kAllocationAlignBytes = 256, kSliceAlignBytes = 32;
-constexpr int64_t kSmallSliceBytes = 1 << 20;
-constexpr int64_t kWidestElementBytes = 8;
+/// Linux maps nothing below this, so a tensor there is a view of a null
+/// pointer.
+constexpr int64_t kLowestAddress = 4 << 20;
 /// More than any GPU holds, and small enough that sums of offsets fit.
 constexpr int64_t kMaxAxisBytes = int64_t{1} << 48;
-
-std::string listAxes(const DeviceTensor &tensor, int64_t Axis::*field) {
-  auto entries =
-      map_range(tensor.axes, [&](Axis axis) { return itostr(axis.*field); });
-  return "(" + join(entries, ",") + ")";
-}
 
 Error verifyTensor(const DeviceTensor &tensor, StringRef name) {
   if (tensor.type.bits * tensor.type.lanes % 8 || !tensor.type.bytes())
@@ -70,122 +65,92 @@ Error broadcast(DeviceTensor &destination, DeviceTensor &source) {
   return Error::success();
 }
 
-/// A copy that converts nothing moves unsigned words, whatever the type.
-void viewAsWords(DeviceTensor &tensor, int64_t wordBytes) {
-  if (int64_t words = tensor.type.bytes() / wordBytes; words > 1) {
-    for (Axis &axis : tensor.axes)
-      axis.stride *= words;
-    tensor.axes.push_back({words, 1});
-  }
-  tensor.type = {ScalarType::UInt, uint8_t(8 * wordBytes)};
+bool isComplex(const DeviceTensor &tensor) {
+  return tensor.type.code == ScalarType::Complex;
 }
 
-/// Empty for a type that we cannot convert.
-std::string nameOf(ScalarType type) {
-  if (type.lanes != 1 || type.bytes() > kWidestElementBytes)
-    return "";
-  switch (type.code) {
-  case ScalarType::Int:
-    return "i" + utostr(type.bits);
-  case ScalarType::UInt:
-  case ScalarType::Bool:
-    return "u" + utostr(type.bits);
-  case ScalarType::Float:
-    return "f" + utostr(type.bits);
-  case ScalarType::BFloat:
-    return "bf" + utostr(type.bits);
-  case ScalarType::Float8E4M3:
-    return "f8e4m3";
-  case ScalarType::Float8E5M2:
-    return "f8e5m2";
-  default:
-    return "";
-  }
-}
+/// Queues the kernels of a copy whose tensors have one shape.
+class Copier {
+public:
+  Copier(runtime::Stream stream, runtime::KernelCache &cache)
+      : stream(stream), cache(cache) {}
 
-/// What the kernel is given of a tensor, and what it may assume.
-struct Placement {
-  int64_t base, alignBytes, offsetElements;
-
-  explicit Placement(const DeviceTensor &tensor) {
-    int64_t lowest = lowestAddress(tensor);
-    int64_t bytes = tensor.type.bytes();
-    for (Axis axis : tensor.axes)
-      bytes = std::min(bytes * std::min(axis.extent, kSmallSliceBytes),
-                       kSmallSliceBytes);
-    bool isSmallSlice =
-        lowest % kAllocationAlignBytes && bytes < kSmallSliceBytes;
-    alignBytes = isSmallSlice ? kSliceAlignBytes : kAllocationAlignBytes;
-    base = lowest & -alignBytes;
-    offsetElements = (tensor.address - base) / tensor.type.bytes();
+  Error copy(const DeviceTensor &to, const DeviceTensor &from) const {
+    if (to.type == from.type)
+      return moveWords(to, from);
+    if (isComplex(to) && isComplex(from))
+      return launch(splitElements(to, partTypeOf(to.type)),
+                    splitElements(from, partTypeOf(from.type)));
+    if (isComplex(to))
+      return convertToComplex(to, from);
+    if (isComplex(from) && to.type.code == ScalarType::Bool)
+      return findNonzeroComplex(to, from);
+    return launch(to, partOf(from, Part::Real));
   }
+
+private:
+  Error launch(const DeviceTensor &to, const DeviceTensor &from) const {
+    return launchCopy(to, from, stream.handle, cache);
+  }
+
+  /// A copy that converts nothing moves unsigned words, whatever the type.
+  Error moveWords(const DeviceTensor &to, const DeviceTensor &from) const {
+    int64_t wordBytes = MinAlign(from.type.bytes(), kWidestElementBytes);
+    // A complex number need only be aligned as its parts are.
+    if (isComplex(from))
+      wordBytes = MinAlign(wordBytes, from.address | to.address);
+    return launch(splitElements(to, unsignedType(wordBytes)),
+                  splitElements(from, unsignedType(wordBytes)));
+  }
+
+  Error convertToComplex(DeviceTensor to, DeviceTensor from) const {
+    // Extending the bits of a real part with zeros makes the whole number.
+    if (int64_t bytes = to.type.bytes(); from.type == partTypeOf(to.type) &&
+                                         bytes <= kWidestElementBytes &&
+                                         to.address % bytes == 0) {
+      to.type = unsignedType(bytes);
+      from.type = unsignedType(bytes / 2);
+      return launch(to, from);
+    }
+    if (Error error = launch(partOf(to, Part::Real), from))
+      return error;
+    DeviceTensor imaginary = partOf(to, Part::Imaginary), zeros = imaginary;
+    for (Axis &axis : zeros.axes)
+      axis.stride = 0;
+    if (Error error = toError(stream.findZeros(zeros.address)))
+      return error;
+    return launch(imaginary, zeros);
+  }
+
+  /// A kernel converts one element into one, so this tests each part, and then
+  /// each pair of those answers as one word.
+  Error findNonzeroComplex(const DeviceTensor &to,
+                           const DeviceTensor &from) const {
+    DeviceTensor pairs = from;
+    pairs.type = unsignedType(2);
+    auto order = to_vector(seq(pairs.axes.size()));
+    sort(order, [&](size_t one, size_t other) {
+      return std::abs(from.axes[one].stride) <
+             std::abs(from.axes[other].stride);
+    });
+    int64_t count = 1;
+    for (size_t axis : order)
+      pairs.axes[axis].stride =
+          std::exchange(count, count * pairs.axes[axis].extent);
+    runtime::Resource memory;
+    if (Error error =
+            toError(stream.allocate(count * pairs.type.bytes(), memory)))
+      return error;
+    pairs.address = reinterpret_cast<int64_t>(memory.get());
+    if (Error error = launch(splitElements(pairs, to.type),
+                             splitElements(from, partTypeOf(from.type))))
+      return error;
+    return launch(to, pairs);
+  }
+
+  runtime::Stream stream;
+  runtime::KernelCache &cache;
 };
-
-std::string writeSide(const DeviceTensor &tensor) {
-  Placement placement(tensor);
-  return formatv("global {0} o {1}:{2} align={3}", placement.offsetElements,
-                 listAxes(tensor, &Axis::extent),
-                 listAxes(tensor, &Axis::stride), placement.alignBytes);
-}
-
-/// The driver compiles PTX for any later GPU, unless its target has a suffix.
-Expected<const Target &> targetFor(int architecture) {
-  for (const Target &target : reverse(allTargets()))
-    if (target.architecture <= architecture && isDigit(target.name.back()))
-      return target;
-  return makeError("the GPU is sm_{0}, but the oldest target is {1}",
-                   architecture, allTargets().front().name);
-}
-
-Expected<LaunchablePtx> compileCopy(const DeviceTensor &destination,
-                                    const DeviceTensor &source,
-                                    int architecture) {
-  CopyText text{.dtype = nameOf(source.type),
-                .src = writeSide(source),
-                .dst = writeSide(destination)};
-  if (destination.type != source.type)
-    text.to = nameOf(destination.type);
-  Expected<const Target &> target = targetFor(architecture);
-  if (!target)
-    return target.takeError();
-  Expected<Copy> copy =
-      readCopy(text, {.fieldPrefix = "", .wholeKernel = true});
-  if (!copy)
-    return copy.takeError();
-  Expected<std::string> ir = emitKernel(*copy, *target);
-  return ir ? compileText(*ir) : ir.takeError();
-}
-
-Error launchCopy(const DeviceTensor &destination, const DeviceTensor &source,
-                 void *stream, runtime::KernelCache &cache) {
-  SmallVector<int64_t, 64> key{destination.device};
-  SmallVector<runtime::Argument, 2> arguments;
-  for (const DeviceTensor *tensor : {&source, &destination}) {
-    if (!tensor->address || tensor->address % tensor->type.bytes())
-      return makeError("{0} starts at {1:x}, where no {2} B element can be",
-                       tensor == &source ? "src" : "dst", tensor->address,
-                       tensor->type.bytes());
-    Placement placement(*tensor);
-    arguments.push_back({placement.base});
-    key.append({tensor->type.code, tensor->type.bits, placement.alignBytes,
-                placement.offsetElements});
-    for (auto [extent, stride] : tensor->axes)
-      key.append({extent, stride});
-  }
-  runtime::Status status =
-      cache.launch(key, destination.device, stream, arguments,
-                   [&](int architecture, std::string &ptx,
-                       runtime::Signature &signature) -> runtime::Status {
-                     Expected<LaunchablePtx> compiled =
-                         compileCopy(destination, source, architecture);
-                     if (!compiled)
-                       return {toString(compiled.takeError())};
-                     ptx = std::move(compiled->ptx);
-                     signature = std::move(compiled->signature);
-                     return {};
-                   });
-  return status.failed() ? createStringError(status.error) : Error::success();
-}
 
 } // namespace
 
@@ -204,26 +169,25 @@ Error tf::copyTensor(DeviceTensor destination, DeviceTensor source,
   if (any_of(destination.axes, [](Axis axis) { return !axis.extent; }))
     return Error::success();
 
+  for (const DeviceTensor *tensor : {&source, &destination})
+    if (tensor->address < kLowestAddress)
+      return makeError("{0} has no storage: its address is {1:x}",
+                       tensor == &source ? "src" : "dst", tensor->address);
+
   if (destination.type == source.type) {
     if (destination.address == source.address &&
         destination.axes == source.axes)
       return Error::success();
-    int64_t wordBytes = MinAlign(source.type.bytes(), kWidestElementBytes);
-    // A complex number need only be aligned as its parts are.
-    if (source.type.code == ScalarType::Complex)
-      wordBytes = MinAlign(wordBytes, source.address | destination.address);
-    viewAsWords(destination, wordBytes);
-    viewAsWords(source, wordBytes);
-  } else if (nameOf(source.type).empty() || nameOf(destination.type).empty() ||
-             destination.type.code == ScalarType::Bool) {
-    return makeError("dst and src differ in type, but a copy converts only to "
-                     "integers and to f64, f32, f16, bf16, f8e4m3 and f8e5m2, "
-                     "from those and from bool");
+  } else if (nameOf(partTypeOf(source.type)).empty() ||
+             nameOf(partTypeOf(destination.type)).empty()) {
+    return makeError("dst and src differ in type, but a copy converts only "
+                     "between bool, integers, complex numbers, f64, f32, f16, "
+                     "bf16, f8e4m3 and f8e5m2");
   }
 
   if (Overlap overlap = findOverlap(destination, source);
       overlap != Overlap::None)
     return makeError("dst and src {0} memory; copy src to a new tensor first",
                      overlap == Overlap::Some ? "share" : "may share");
-  return launchCopy(destination, source, stream, cache);
+  return Copier({destination.device, stream}, cache).copy(destination, source);
 }

@@ -1,13 +1,17 @@
 //===- Copy.cpp - tileferry.copy ------------------------------------------===//
 //
 // For tensors whose type has DLPack's exchange API, as PyTorch's has in 2.11,
-// a cached call runs no Python code. Others go through tileferry._dlpack.
+// a cached call runs no Python code. Others go through tileferry._dlpack, and
+// copies that autograd must see through tileferry._torch.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Binding.h"
 #include "DLPack.h"
+#include "PyTorch.h"
 
+#include "tf/Run/DriverError.h"
+#include "tf/Runtime/Stream.h"
 #include "tf/Support/Error.h"
 
 #include <nanobind/stl/tuple.h>
@@ -63,6 +67,8 @@ DeviceTensor readCapsule(nb::handle capsule, const char *name, bool isWritten) {
                             versioned->major, dlpack::kMajorVersion));
   if (isWritten && versioned->flags & dlpack::kReadOnly)
     raiseIfFailed(makeError("{0} is read-only", name));
+  if (isWritten && versioned->flags & dlpack::kIsCopied)
+    raiseIfFailed(makeError("{0}'s library exports only a copy of it", name));
   return readTensor(versioned->tensor, name);
 }
 
@@ -87,54 +93,128 @@ DeviceTensor view(const dlpack::ExchangeApi &api, nb::handle object,
 }
 
 /// PyTorch conjugates and negates lazily, which DLPack cannot say.
-void verifyResolved(nb::handle object, ScalarType type, const char *name) {
+void verifyResolved(nb::handle object, bool isTorch, ScalarType type,
+                    const char *name) {
   static PyObject *isNegated = PyUnicode_InternFromString("is_neg");
   static PyObject *isConjugated = PyUnicode_InternFromString("is_conj");
   auto says = [&](nb::handle question) {
-    nb::object method = nb::getattr(object, question, nb::none());
-    return !method.is_none() && method().is(Py_True);
+    return (isTorch || nb::hasattr(object, question)) &&
+           object.attr(question)().is(Py_True);
   };
-  bool isComplex = type.code == ScalarType::Complex;
-  if (((isComplex || type.code == ScalarType::Float) && says(isNegated)) ||
-      (isComplex && says(isConjugated)))
+  if (says(isNegated) ||
+      (type.code == ScalarType::Complex && says(isConjugated)))
     raiseIfFailed(makeError("{0} is a conjugated or negated view; call "
                             "resolve_conj() and resolve_neg() on it",
                             name));
 }
 
-nb::object callHelper(const char *name, auto... arguments) {
-  return nb::module_::import_("tileferry._dlpack").attr(name)(arguments...);
+nb::object callHelper(const char *module, const char *name, auto... arguments) {
+  return nb::module_::import_(module).attr(name)(arguments...);
 }
 
 void *asStream(nb::handle number) {
   return std::bit_cast<void *>(nb::cast<uintptr_t>(number));
 }
 
-nb::handle copy(nb::handle dst, nb::handle src, nb::handle stream) {
+/// A copy, as the tensors' libraries have handed it over.
+struct Exported {
   DeviceTensor destination, source;
-  void *queue = nullptr;
-  // It owns the capsules.
-  nb::object exported;
-  const dlpack::ExchangeApi *api = exchangeApiOf(dst);
-  if (api && api == exchangeApiOf(src)) {
-    destination = view(*api, dst, "dst");
-    source = view(*api, src, "src");
-    if (!stream.is_none())
-      queue = asStream(callHelper("stream_handle", stream));
-    else if (api->currentStream(dlpack::kCuda, destination.device, &queue))
-      throw nb::python_error();
-  } else {
-    exported = callHelper("export", dst, src, stream);
-    destination = readCapsule(exported[0], "dst", /*isWritten=*/true);
-    source = readCapsule(exported[1], "src", /*isWritten=*/false);
-    queue = asStream(exported[2]);
-  }
-  verifyResolved(dst, destination.type, "dst");
-  verifyResolved(src, source.type, "src");
+  runtime::Stream stream;
+  /// The stream that the tensors' earlier work is on, as far as their libraries
+  /// have not ordered `stream` after it.
+  void *producer = nullptr;
+  /// What holds the tensors' memory.
+  nb::object owners;
+  /// A library could reuse that memory before `stream` has run the copy.
+  bool mustKeepOwners = false;
+};
 
-  nb::gil_scoped_release released;
-  raiseIfFailed(
-      copyTensor(std::move(destination), std::move(source), queue, cache()));
+Exported exportInC(const dlpack::ExchangeApi &api, nb::handle dst,
+                   nb::handle src, nb::handle stream) {
+  Exported result{view(api, dst, "dst"), view(api, src, "src")};
+  int device = result.destination.device;
+  if (api.currentStream(dlpack::kCuda, device, &result.producer))
+    throw nb::python_error();
+  result.stream = {device, stream.is_none()
+                               ? result.producer
+                               : asStream(callHelper("tileferry._dlpack",
+                                                     "stream_handle", stream))};
+  result.mustKeepOwners = result.stream.handle != result.producer;
+  if (result.mustKeepOwners)
+    result.owners = nb::make_tuple(dst, src);
+  return result;
+}
+
+Exported exportInPython(nb::handle dst, nb::handle src, nb::handle stream) {
+  nb::object fields =
+      callHelper("tileferry._dlpack", "export", dst, src, stream);
+  Exported result{readCapsule(fields.attr("dst"), "dst", /*isWritten=*/true),
+                  readCapsule(fields.attr("src"), "src", /*isWritten=*/false)};
+  result.producer = asStream(fields.attr("stream"));
+  result.stream = {result.destination.device, result.producer};
+  result.owners = nb::make_tuple(fields, dst, src);
+  result.mustKeepOwners = fields.attr("is_foreign_stream").is(Py_True);
+  return result;
+}
+
+Exported exportChecked(nb::handle dst, nb::handle src, nb::handle stream) {
+  std::optional<torch::Storage> written, read;
+  if (torch::isTensor(dst))
+    written = torch::storageOf(dst, "dst");
+  if (torch::isTensor(src))
+    read = torch::storageOf(src, "src");
+  const dlpack::ExchangeApi *api = exchangeApiOf(dst);
+  Exported result = api && api == exchangeApiOf(src)
+                        ? exportInC(*api, dst, src, stream)
+                        : exportInPython(dst, src, stream);
+  if (written)
+    torch::verifyWithin(*written, result.destination, "dst");
+  if (read)
+    torch::verifyWithin(*read, result.source, "src");
+  verifyResolved(dst, written.has_value(), result.destination.type, "dst");
+  verifyResolved(src, read.has_value(), result.source.type, "src");
+  return result;
+}
+
+void warnOfLostParts(ScalarType to, ScalarType from) {
+  if (from.code == ScalarType::Complex && to.code != ScalarType::Complex &&
+      to.code != ScalarType::Bool &&
+      PyErr_WarnEx(PyExc_UserWarning,
+                   "Casting complex values to real discards the imaginary part",
+                   /*stack_level=*/1))
+    throw nb::python_error();
+}
+
+/// Queues the copy, of which autograd learns nothing.
+void launch(nb::handle dst, nb::handle src, nb::handle stream) {
+  Exported exported = exportChecked(dst, src, stream);
+  warnOfLostParts(exported.destination.type, exported.source.type);
+  runtime::Stream queue = exported.stream;
+  runtime::Event finished;
+  {
+    nb::gil_scoped_release released;
+    raiseIfFailed(toError(queue.waitFor(exported.producer)));
+    raiseIfFailed(copyTensor(std::move(exported.destination),
+                             std::move(exported.source), queue.handle,
+                             cache()));
+    if (exported.mustKeepOwners)
+      raiseIfFailed(toError(queue.record(finished)));
+  }
+  if (exported.mustKeepOwners)
+    callHelper("tileferry._lifetime", "keep", exported.owners,
+               nb::cast(std::move(finished)), queue.device,
+               std::bit_cast<uintptr_t>(queue.handle));
+}
+
+nb::handle copy(nb::handle dst, nb::handle src, nb::handle stream) {
+  if (!torch::isTensor(dst) && !torch::isTensor(src)) {
+    launch(dst, src, stream);
+  } else if (exchangeApiOf(dst) && torch::isPlainCopy(dst, src)) {
+    launch(dst, src, stream);
+    torch::incrementVersion(dst);
+  } else {
+    callHelper("tileferry._torch", "copy", dst, src, stream);
+  }
   return dst;
 }
 
@@ -147,6 +227,10 @@ void tf::python::bindCopy(nb::module_ &module) {
              "src is broadcast to dst's shape and converted to its type. The "
              "copy is queued\non `stream`, by default the current stream of "
              "dst's library.");
+  module.def("launch", &launch, "dst"_a.none(), "src"_a.none(),
+             "stream"_a.none());
+  nb::class_<runtime::Event>(module, "Event")
+      .def("is_done", &runtime::Event::isDone);
   module.def("cache_statistics", [] {
     auto [hits, misses, kernels, capacity] = cache().statistics();
     return std::tuple(hits, misses, kernels, capacity);

@@ -9,7 +9,7 @@ namespace tf::dlpack {
 
 inline constexpr uint32_t kMajorVersion = 1;
 inline constexpr int32_t kCuda = 2, kCudaManaged = 13;
-inline constexpr uint64_t kReadOnly = 1;
+inline constexpr uint64_t kReadOnly = 1, kIsCopied = 2;
 
 /// A capsule named "dltensor" starts with one.
 struct Tensor {

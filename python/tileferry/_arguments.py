@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tileferry import _core
+from tileferry import _core, _gluon
 
 # tf-explain takes every buffer as aligned to this.
 ALIGN_BYTES = 256
@@ -49,18 +49,18 @@ def text(value: object) -> str:
     """What `value` prints as; for a sequence, its entries in parentheses."""
     if isinstance(value, (tuple, list)):
         return "(" + ",".join(map(text, value)) + ")"
-    return str(value)
+    return _gluon.encoding(value) or str(value)
 
 
 def side(value: Any) -> str:
-    """A side of a copy: text, a CuTe object, a tensor, or several to join with spaces."""
+    """A side of a copy: text, a CuTe or Gluon object, a tensor, or several to join with spaces."""
     if isinstance(value, tuple):
         return " ".join(map(side, value))
     tensor = as_strided(value)
     if tensor is None:
         printed = CUTE_HOST_TENSOR.fullmatch(str(value))
         if printed is None:
-            return str(value)
+            return _gluon.encoding(value) or str(value)
         # The DSL compiles for this alignment, whatever the address is.
         align = getattr(value, "_assumed_align", None) or -(
             -value.element_type.width // 8

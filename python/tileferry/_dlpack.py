@@ -1,13 +1,15 @@
 """Takes tensors and streams from libraries that lack DLPack's exchange API in C."""
 
 import sys
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tileferry import _core
 
 CUDA_DEVICE_TYPES = (2, 13)
 # DLPack's number for the stream that the driver also calls 0.
 LEGACY_DEFAULT_STREAM = 1
+# Arrays that must never change, though their capsules do not say so.
+IMMUTABLE_TYPES = (("jax", "Array"), ("tensorflow", "Tensor"))
 
 
 class Tensor(Protocol):
@@ -15,6 +17,16 @@ class Tensor(Protocol):
 
     def __dlpack__(self) -> Any: ...
     def __dlpack_device__(self) -> tuple[Any, int]: ...
+
+
+class Exported(NamedTuple):
+    """Two capsules, and the stream that their libraries have ordered after their work."""
+
+    dst: object
+    src: object
+    stream: int
+    # One of the libraries frees its memory in the order of some other stream.
+    is_foreign_stream: bool
 
 
 def stream_handle(stream: Any) -> int:
@@ -31,13 +43,14 @@ def _is_from(library: str, type_name: str, tensor: object) -> bool:
     return isinstance(tensor, getattr(sys.modules.get(library), type_name, ()))
 
 
-def _current_stream(tensor: Any, device: int) -> int:
+def _current_stream(tensor: Any, device: int) -> int | None:
+    """None for a library that does not tell, such as JAX."""
     if _is_from("torch", "Tensor", tensor):
         return stream_handle(sys.modules["torch"].cuda.current_stream(device))
     if _is_from("cupy", "ndarray", tensor):
         with tensor.device:
             return stream_handle(sys.modules["cupy"].cuda.get_current_stream())
-    return 0
+    return None
 
 
 def _device(tensor: Any, name: str) -> int:
@@ -63,10 +76,17 @@ def _capsule(tensor: Any, stream: int) -> object:
         return tensor.__dlpack__(stream=stream)
 
 
-def export(dst: object, src: object, stream: object) -> tuple[object, object, int]:
-    """Both capsules, and the stream that their libraries have ordered after their work."""
-    device = _device(dst, "dst")
-    _device(src, "src")
-    handle = _current_stream(dst, device) if stream is None else stream_handle(stream)
+def export(dst: object, src: object, stream: object) -> Exported:
+    """Takes both tensors for a copy on `stream`, or else on dst's current one."""
+    for library, type_name in IMMUTABLE_TYPES:
+        if _is_from(library, type_name, dst):
+            raise _core.Error(f"dst is read-only: a {library}.{type_name} is immutable")
+    own = [
+        _current_stream(dst, _device(dst, "dst")),
+        _current_stream(src, _device(src, "src")),
+    ]
+    handle = (own[0] or 0) if stream is None else stream_handle(stream)
     ordered = handle or LEGACY_DEFAULT_STREAM
-    return _capsule(dst, ordered), _capsule(src, ordered), handle
+    return Exported(
+        _capsule(dst, ordered), _capsule(src, ordered), handle, own != [handle, handle]
+    )

@@ -175,6 +175,38 @@ TEST(Copy, APastedAtomPinsWhatNoFlagDoes) {
   EXPECT_EQ(pins("(1,1):(0,0)", "(1,1):(0,0)"), std::pair(Via::LoadStore, 0));
 }
 
+TEST(TiledCopy, IsMappedFromItsAtomsReferenceToItsRegisters) {
+  // tcgen05.ld.32x32b and its store give each of 128 threads one row.
+  std::string tiled = "TiledCopy Tiler_MN: ((4,32):(32,1),8:1) TiledLayout_TV: "
+                      "((32,4),(8,32)):((0,1),(128,4)) Copy_Atom ThrID: 32:1";
+  std::string memory = " (32,256):(0,1)", registers = " (32,8):(8,1)";
+  std::string load = " ValLayoutSrc:" + memory + " ValLayoutDst:" + registers;
+  std::string store = " ValLayoutSrc:" + registers + " ValLayoutDst:" + memory;
+  std::string reference = " ValLayoutRef:" + memory;
+  // The Python DSL prints no reference.
+  for (const std::string &atom : {load + reference, store + reference, load})
+    EXPECT_EQ(holdings(tiled + atom, {128, 8}, "f32"),
+              holdings("(128,8):(1,128)", {128, 8}, "f32"));
+  Transfer stored = cantFail(readCopy({.dtype = "f32",
+                                       .src = tiled + load,
+                                       .dst = "shared (128,8):(8,1)"}))
+                        .transfer;
+  EXPECT_EQ(std::pair(stored.via, stored.widthBytes), std::pair(Via::Auto, 0));
+
+  // ldmatrix, with its source as the reference: lane t names row t % 8.
+  EXPECT_EQ(holdings("TiledCopy Tiler_MN: (8,8) TiledLayout_TV: "
+                     "((8,4),8):((1,0),8) Copy_Atom ThrID: 32:1 ValLayoutSrc: "
+                     "((8,4),8):((8,0),1) ValLayoutDst: (32,2):(2,1) "
+                     "ValLayoutRef: ((8,4),8):((8,0),1)",
+                     {8, 8}),
+            holdings("((4,8),2):((16,1),8)", {8, 8}));
+
+  EXPECT_THAT(fault({.dtype = "f32",
+                     .src = tiled + load + " ValLayoutRef: (32,7):(0,1)",
+                     .dst = "shared (128,8):(8,1)"}),
+              HasSubstr("cannot be mapped from the atom's reference"));
+}
+
 // The expected layouts are those of CuTe's get_layoutA_TV and its like.
 TEST(TiledMma, HoldsWhatCuTeSays) {
   std::string mma = printed("mma");

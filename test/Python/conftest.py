@@ -18,3 +18,4 @@ def driver(loaded_driver: Driver):
     yield loaded_driver
     assert loaded_driver.mockMisuses() == 0
     assert loaded_driver.mockPushedContexts() == 0
+    assert loaded_driver.mockScratchBuffers() == 0

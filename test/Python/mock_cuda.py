@@ -17,7 +17,7 @@ import numpy as np
 CUDA = 2
 CURRENT_STREAM = 77
 TENSOR_BYTES, DEVICE_OFFSET, VERSION_HEADER_BYTES = 48, 8, 32
-STRIDES_OFFSET = 32
+TYPE_OFFSET, STRIDES_OFFSET = 20, 32
 
 capsule_data = ctypes.PYFUNCTYPE(c_void_p, py_object, c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
@@ -33,6 +33,7 @@ class Driver(ctypes.CDLL):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.mockEndCapture.restype = c_void_p
+        self.mockLastPtx.restype = c_char_p
         self.allocations: list[np.ndarray] = []
 
     def upload(self, values: np.ndarray) -> np.ndarray:
@@ -91,9 +92,13 @@ def current_stream(device_type, device, result):
     return 0
 
 
-EXCHANGE_API = (c_void_p * 7)(
-    1, 0, 0, 0, 0, *(ctypes.cast(f, c_void_p) for f in (view, current_stream))
-)
+def exchange_api(view_function):
+    """DLPack's table of functions, with the two that a copy calls."""
+    functions = (ctypes.cast(f, c_void_p) for f in (view_function, current_stream))
+    return (c_void_p * 7)(1, 0, 0, 0, 0, *functions)
+
+
+EXCHANGE_API = exchange_api(view)
 EXCHANGE_API_NAME = b"dlpack_exchange_api"
 
 

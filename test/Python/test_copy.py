@@ -1,6 +1,7 @@
 """tileferry.copy, with its kernels run on the CPU by the mock driver."""
 
 import random
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import c_int64, c_void_p
 from types import SimpleNamespace
@@ -148,7 +149,6 @@ def test_refuses_what_it_cannot_do(driver):
         ((Tensor(dst, device=5), Tensor(src, device=5)), "cuDeviceGet returned 101"),
         ((Tensor(frozen), Tensor(src)), "dst is read-only"),
         ((Tensor(folded), Tensor(src)), "overlaps itself"),
-        ((Tensor(blank(driver, 4, 8, dtype="?")), Tensor(src)), "differ in type"),
         ((Tensor(blank(driver, 4, dtype="c8")), conjugated), "src is a conjugated"),
     ]:
         with pytest.raises(tileferry.Error, match=message):
@@ -160,6 +160,28 @@ def test_refuses_what_it_cannot_do(driver):
     with pytest.raises(TypeError, match="stream must be"):
         copy(dst, src, stream="default")
     assert (dst == 127).all()
+
+
+def test_refuses_an_immutable_array(driver, monkeypatch):
+    monkeypatch.setitem(sys.modules, "jax", SimpleNamespace(Array=OldTensor))
+    array, values = blank(driver, 8), numbers(driver, 8)
+    with pytest.raises(tileferry.Error, match=r"a jax\.Array is immutable"):
+        tileferry.copy(OldTensor(array), Tensor(values))
+    assert (array == 127).all()
+    tileferry.copy(Tensor(array), OldTensor(values))
+    np.testing.assert_array_equal(array, values)
+
+
+@pytest.mark.parametrize("address", [0, 4096])
+def test_refuses_a_view_of_a_null_pointer(driver, address):
+    class Freed(Tensor):
+        def __dlpack__(self, **options):
+            capsule = super().__dlpack__(**options)
+            c_int64.from_address(self.address).value = address
+            return capsule
+
+    with pytest.raises(tileferry.Error, match="src has no storage"):
+        tileferry.copy(Tensor(blank(driver, 8)), Freed(numbers(driver, 8)))
 
 
 @pytest.fixture
@@ -191,6 +213,28 @@ def test_only_small_slices_share_a_kernel(driver, two_kernels, size, kernels):
         copy(dst, src[start : start + size])
         np.testing.assert_array_equal(dst, src[start : start + size])
     assert tileferry.cache_info().kernels == kernels
+
+
+@pytest.mark.parametrize(
+    ("device", "release", "newest_ptx", "target"),
+    [
+        (2, 12080, 87, b"sm_90"),
+        (3, 12080, 87, b"sm_89"),
+        (2, 12090, 88, b"sm_100"),
+        (3, 13000, 90, b"sm_120"),
+    ],
+)
+def test_asks_for_no_newer_ptx_than_the_driver_takes(
+    driver, two_kernels, device, release, newest_ptx, target
+):
+    dst, src = blank(driver, 1 << 14), numbers(driver, 1 << 14)
+    driver.mockSetDriver(release, newest_ptx)
+    try:
+        tileferry.copy(Tensor(dst, device), Tensor(src, device))
+    finally:
+        driver.mockSetDriver(13000, 90)
+    np.testing.assert_array_equal(dst, src)
+    assert b".target " + target + b"\n" in driver.mockLastPtx()
 
 
 def test_a_graph_keeps_its_kernel(driver, two_kernels):

@@ -245,3 +245,27 @@ def test_bad_input_names_its_cause():
         tileferry.explain(**HALF_SECTORS, grid=1)
     with pytest.raises(TypeError, match="not function"):
         tileferry.explain(aligned, grid=1)
+
+
+def test_takes_gluons_layouts():
+    def layout(kind, **fields):
+        module = "triton.experimental.gluon.language._layouts"
+        return type(kind, (SimpleNamespace,), {"__module__": module})(**fields)
+
+    blocked = layout(
+        "BlockedLayout",
+        size_per_thread=[1, 1],
+        threads_per_warp=[1, 32],
+        warps_per_cta=[1, 4],
+        order=[1, 0],
+        cga_layout=[],
+    )
+    columns = {"dtype": "f32", "src": "global (16,128):(1,4096)", "target": "sm_100"}
+    load = tileferry.explain(**columns, dst=blocked).transfers[0]
+    assert (load.width_bytes, load.global_load.per_request.utilization) == (16, 0.5)
+    row = layout("SliceLayout", dim=0, parent=blocked)
+    report = tileferry.explain(dtype="f32", src="global 128:1", dst=row)
+    assert report.transfers[0].width_bytes == 4
+    blocked.cga_layout = [[0, 1]]
+    with pytest.raises(tileferry.Error, match="spans a cluster"):
+        tileferry.explain(**columns, dst=blocked)

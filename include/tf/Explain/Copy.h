@@ -41,6 +41,9 @@ struct Copy {
   /// Set for the sides that name a buffer.
   ByRole<std::optional<BufferUse>> buffers;
   ElementType sourceType, destinationType;
+  /// A value that is too large for an 8-bit float becomes the largest finite
+  /// one. Otherwise it becomes infinity, or NaN in f8e4m3.
+  bool saturates = true;
   /// What the analysis cannot know: the place, names, notes and trip counts.
   TransferResult facts;
 };
@@ -48,8 +51,9 @@ struct Copy {
 struct CopyOptions {
   /// What errors put before the name of a field.
   llvm::StringRef fieldPrefix = "--";
-  /// Between two global tensors, give each repeat of the tiler its own block
-  /// even if one block could do them all.
+  /// The copy is to become a kernel. It must then move all of its tensors, from
+  /// their own pointers. Between two global tensors, each repeat of the tiler
+  /// gets its own block even if one block could do them all.
   bool wholeKernel = false;
 };
 

@@ -18,6 +18,9 @@ struct ElementType {
   bool operator==(const ElementType &) const = default;
 };
 
+/// One byte, which a conversion sets to 1 for any value but zero.
+inline constexpr ElementType kBoolType{"bool", 8, "ui8"};
+
 /// Takes the spellings of MLIR, PTX, CUDA, CUTLASS, PyTorch, NumPy and Triton.
 llvm::Expected<ElementType> parseElementType(llvm::StringRef spelling);
 /// The type of a pointer that CuTe C++ prints with only its size.

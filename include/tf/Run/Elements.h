@@ -8,6 +8,8 @@
 #ifndef TF_RUN_ELEMENTS_H
 #define TF_RUN_ELEMENTS_H
 
+#include "tf/Dialect/ConversionRule.h"
+
 #include "mlir/IR/Types.h"
 
 #include <cstring>
@@ -49,7 +51,8 @@ inline void writeElement(uint8_t *bytes, int bits, int64_t index,
 
 /// Converts as a copy must; docs/tf-run.md has the rules. It rests on APFloat,
 /// and shares nothing with the lowering or the PTX executor.
-uint64_t convertElement(uint64_t element, mlir::Type from, mlir::Type to);
+uint64_t convertElement(uint64_t element, mlir::Type from, mlir::Type to,
+                        ConversionRule rule = ConversionRule::Saturating);
 
 bool isNaN(uint64_t element, mlir::Type type);
 

@@ -51,6 +51,10 @@ struct DeviceTensor {
   llvm::SmallVector<Axis, 8> axes;
 };
 
+/// The lowest and the highest byte of any element. The tensor must have one.
+int64_t lowestAddress(const DeviceTensor &tensor);
+int64_t highestAddress(const DeviceTensor &tensor);
+
 /// Queues the copy on `stream`, a CUstream of the tensors' device. The source
 /// is broadcast to the destination's shape and converted to its type.
 llvm::Error copyTensor(DeviceTensor destination, DeviceTensor source,

@@ -1,6 +1,6 @@
 """Compares tf-explain's reading of Triton's encodings with Triton's own.
 
-Usage: compare.py TF_EXPLAIN [CASES]. Needs `pip install triton==3.6.0`.
+Usage: compare.py TF_EXPLAIN [CASES]. Needs `pip install triton==3.9.0`.
 
 Triton prints each random encoding, and converts it to a linear layout. tf-explain
 reads the printed text; the layout in the IR that it emits must have the same bases.
@@ -111,17 +111,12 @@ def agrees(program: str, builder: Any, layout: Any, shape: Shape) -> bool:
     encoding = layout._to_ir(builder)
     shared = isinstance(layout, gl.SwizzledSharedLayout | gl.NVMMASharedLayout)
     if shared:
-        # Triton converts these only to infer the layout of a flattened buffer.
         kind = builder.get_shared_mem_desc_ty(
             builder.get_half_ty(), shape, encoding, shape
         )
-        flattened = builder.create_memdesc_reshape(
-            builder.create_local_alloc(kind), [math.prod(shape)]
-        )
-        linear = builder.get_gluon_layout_from_memdesc(flattened)
     else:
         kind = builder.get_distributed_ty(builder.get_half_ty(), shape, encoding)
-        linear = builder.to_linear_layout(encoding, shape)
+    linear = builder.to_linear_layout(encoding, shape)
     text = str(kind)
     strides = [math.prod(shape[:axis]) for axis in range(len(shape))]
     other = f"global {tuple(shape)}:{tuple(strides)}"
@@ -137,11 +132,7 @@ def agrees(program: str, builder: Any, layout: Any, shape: Shape) -> bool:
         same = False
     elif shared:
         ours = bases_of(found[1])
-        elements = [
-            [index // math.prod(shape[d + 1 :]) % n for d, n in enumerate(shape)]
-            for (index,) in linear.offset_bases
-        ]
-        offsets = [xor_of(ours, element) for element in flat(elements)]
+        offsets = [xor_of(ours, element) for element in flat(linear.offset_bases)]
         same = offsets == [1 << bit for bit in range(len(ours))]
     else:
         theirs = linear.lane_bases + linear.warp_bases + linear.reg_bases
@@ -155,10 +146,6 @@ def main(program: str, cases: str = "3000") -> int:
     context = ir.context()
     ir.load_dialects(context)
     builder = gluon_ir.GluonOpBuilder(context)
-    module = builder.create_module()
-    signature = builder.get_function_ty([], [])
-    function = builder.get_or_insert_function(module, "f", signature, "public", False)
-    builder.set_insertion_point_to_start(function.add_entry_block())
     draw = random.Random(1)
     outcomes: Counter[bool] = Counter()
     while outcomes.total() < int(cases):

@@ -145,7 +145,8 @@ def test_takes_cupy_arrays_too():
         tileferry.copy(middle[::-1], src.T)
         stream.synchronize()
     dst = torch.nn.Parameter(draw((50, 40)))
-    assert torch.equal(tileferry.copy(dst, middle), src.T.flip(0))
+    with torch.no_grad():
+        assert torch.equal(tileferry.copy(dst, middle), src.T.flip(0))
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -23,11 +23,19 @@ struct CacheStatistics {
   int64_t hits = 0, misses = 0, kernels = 0, capacity = 0;
 };
 
+/// What a kernel must suit.
+struct DeviceLimits {
+  /// 90 for sm_90.
+  int architecture = 0;
+  /// The newest PTX ISA version that the driver takes, times ten.
+  int ptxVersion = 0;
+};
+
 class KernelCache {
 public:
-  /// Makes a kernel for an architecture, such as 90. One runs at a time.
+  /// Makes a kernel for a device. One runs at a time.
   using Compiler =
-      std::function<Status(int architecture, std::string &ptx, Signature &)>;
+      std::function<Status(DeviceLimits, std::string &ptx, Signature &)>;
 
   explicit KernelCache(int64_t capacity) { counts.capacity = capacity; }
 
