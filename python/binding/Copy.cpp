@@ -84,6 +84,12 @@ const dlpack::ExchangeApi *exchangeApiOf(nb::handle tensor) {
   return api->major == dlpack::kMajorVersion && api->view ? api : nullptr;
 }
 
+/// Null unless both tensors have the same one.
+const dlpack::ExchangeApi *commonApiOf(nb::handle dst, nb::handle src) {
+  const dlpack::ExchangeApi *api = exchangeApiOf(dst);
+  return dst.type().is(src.type()) || api == exchangeApiOf(src) ? api : nullptr;
+}
+
 DeviceTensor view(const dlpack::ExchangeApi &api, nb::handle object,
                   const char *name) {
   dlpack::Tensor tensor{};
@@ -95,13 +101,12 @@ DeviceTensor view(const dlpack::ExchangeApi &api, nb::handle object,
 /// PyTorch conjugates and negates lazily, which DLPack cannot say.
 void verifyResolved(nb::handle object, bool isTorch, ScalarType type,
                     const char *name) {
-  static PyObject *isNegated = PyUnicode_InternFromString("is_neg");
-  static PyObject *isConjugated = PyUnicode_InternFromString("is_conj");
+  static nb::handle isNegated = PyUnicode_InternFromString("is_neg");
+  static nb::handle isConjugated = PyUnicode_InternFromString("is_conj");
   auto says = [&](nb::handle question) {
-    return (isTorch || nb::hasattr(object, question)) &&
-           object.attr(question)().is(Py_True);
+    return nb::hasattr(object, question) && object.attr(question)().is(Py_True);
   };
-  if (says(isNegated) ||
+  if ((isTorch ? torch::isNegated(object) : says(isNegated)) ||
       (type.code == ScalarType::Complex && says(isConjugated)))
     raiseIfFailed(makeError("{0} is a conjugated or negated view; call "
                             "resolve_conj() and resolve_neg() on it",
@@ -157,15 +162,14 @@ Exported exportInPython(nb::handle dst, nb::handle src, nb::handle stream) {
   return result;
 }
 
-Exported exportChecked(nb::handle dst, nb::handle src, nb::handle stream) {
+Exported exportChecked(const dlpack::ExchangeApi *api, nb::handle dst,
+                       nb::handle src, nb::handle stream) {
   std::optional<torch::Storage> written, read;
   if (torch::isTensor(dst))
     written = torch::storageOf(dst, "dst");
   if (torch::isTensor(src))
     read = torch::storageOf(src, "src");
-  const dlpack::ExchangeApi *api = exchangeApiOf(dst);
-  Exported result = api && api == exchangeApiOf(src)
-                        ? exportInC(*api, dst, src, stream)
+  Exported result = api ? exportInC(*api, dst, src, stream)
                         : exportInPython(dst, src, stream);
   if (written)
     torch::verifyWithin(*written, result.destination, "dst");
@@ -186,8 +190,9 @@ void warnOfLostParts(ScalarType to, ScalarType from) {
 }
 
 /// Queues the copy, of which autograd learns nothing.
-void launch(nb::handle dst, nb::handle src, nb::handle stream) {
-  Exported exported = exportChecked(dst, src, stream);
+void launch(const dlpack::ExchangeApi *api, nb::handle dst, nb::handle src,
+            nb::handle stream) {
+  Exported exported = exportChecked(api, dst, src, stream);
   warnOfLostParts(exported.destination.type, exported.source.type);
   runtime::Stream queue = exported.stream;
   runtime::Event finished;
@@ -207,10 +212,11 @@ void launch(nb::handle dst, nb::handle src, nb::handle stream) {
 }
 
 nb::handle copy(nb::handle dst, nb::handle src, nb::handle stream) {
+  const dlpack::ExchangeApi *api = commonApiOf(dst, src);
   if (!torch::isTensor(dst) && !torch::isTensor(src)) {
-    launch(dst, src, stream);
-  } else if (exchangeApiOf(dst) && torch::isPlainCopy(dst, src)) {
-    launch(dst, src, stream);
+    launch(api, dst, src, stream);
+  } else if (api && torch::isPlainCopy(dst, src)) {
+    launch(api, dst, src, stream);
     torch::incrementVersion(dst);
   } else {
     callHelper("tileferry._torch", "copy", dst, src, stream);
@@ -227,8 +233,12 @@ void tf::python::bindCopy(nb::module_ &module) {
              "src is broadcast to dst's shape and converted to its type. The "
              "copy is queued\non `stream`, by default the current stream of "
              "dst's library.");
-  module.def("launch", &launch, "dst"_a.none(), "src"_a.none(),
-             "stream"_a.none());
+  module.def(
+      "launch",
+      [](nb::handle dst, nb::handle src, nb::handle stream) {
+        launch(commonApiOf(dst, src), dst, src, stream);
+      },
+      "dst"_a.none(), "src"_a.none(), "stream"_a.none());
   nb::class_<runtime::Event>(module, "Event")
       .def("is_done", &runtime::Event::isDone);
   module.def("cache_statistics", [] {

@@ -14,21 +14,25 @@ namespace {
 
 nb::handle intern(const char *name) { return PyUnicode_InternFromString(name); }
 
-/// Its references are never dropped, since Python may be gone by then.
+nb::handle keep(nb::object object) { return object.release(); }
+
+/// Every copy calls these, so their names are looked up once. The references
+/// are never dropped, since Python may be gone by then.
 struct Library {
-  nb::handle tensor, parameter, forwardMode;
-  nb::handle isGradEnabled, isInferenceModeEnabled, incrementVersion;
-
-  explicit Library(nb::handle module)
-      : tensor(keep(module.attr("Tensor"))),
-        parameter(keep(module.attr("nn").attr("Parameter"))),
-        forwardMode(keep(module.attr("autograd").attr("forward_ad"))),
-        isGradEnabled(keep(module.attr("is_grad_enabled"))),
-        isInferenceModeEnabled(keep(module.attr("is_inference_mode_enabled"))),
-        incrementVersion(keep(nb::getattr(module.attr("_C"),
-                                          "_increment_version", nb::none()))) {}
-
-  static nb::handle keep(nb::object object) { return object.release(); }
+  nb::handle module;
+  nb::handle tensor = keep(module.attr("Tensor"));
+  nb::handle parameter = keep(module.attr("nn").attr("Parameter"));
+  nb::handle forwardMode = keep(module.attr("autograd").attr("forward_ad"));
+  nb::handle isGradEnabled = keep(module.attr("is_grad_enabled"));
+  nb::handle isInferenceModeEnabled =
+      keep(module.attr("is_inference_mode_enabled"));
+  nb::handle incrementVersion =
+      keep(nb::getattr(module.attr("_C"), "_increment_version", nb::none()));
+  nb::handle isInference = keep(tensor.attr("is_inference"));
+  nb::handle isNegated = keep(tensor.attr("is_neg"));
+  nb::handle storageOf = keep(tensor.attr("untyped_storage"));
+  nb::handle addressOf = keep(module.attr("UntypedStorage").attr("data_ptr"));
+  nb::handle bytesOf = keep(module.attr("UntypedStorage").attr("nbytes"));
 
   bool isPlainType(nb::handle object) const {
     return object.type().is(tensor) || object.type().is(parameter);
@@ -52,13 +56,12 @@ bool torch::isTensor(nb::handle object) {
   if (!module || !nb::hasattr(module, "Tensor") ||
       !nb::isinstance(object, module.attr("Tensor")))
     return false;
-  library = Library(module);
+  library = Library{module};
   return true;
 }
 
 bool torch::isPlainCopy(nb::handle dst, nb::handle src) {
   static nb::handle requiresGrad = intern("requires_grad"),
-                    isInference = intern("is_inference"),
                     dualLevel = intern("_current_level");
   const Library &pytorch = loaded();
   if (!pytorch.isPlainType(dst) || !pytorch.isPlainType(src) ||
@@ -68,8 +71,12 @@ bool torch::isPlainCopy(nb::handle dst, nb::handle src) {
        src.attr(requiresGrad).is(Py_True)) &&
       pytorch.isGradEnabled().is(Py_True))
     return false;
-  return !dst.attr(isInference)().is(Py_True) ||
+  return !pytorch.isInference(dst).is(Py_True) ||
          pytorch.isInferenceModeEnabled().is(Py_True);
+}
+
+bool torch::isNegated(nb::handle tensor) {
+  return loaded().isNegated(tensor).is(Py_True);
 }
 
 void torch::incrementVersion(nb::handle tensor) {
@@ -77,16 +84,14 @@ void torch::incrementVersion(nb::handle tensor) {
 }
 
 torch::Storage torch::storageOf(nb::handle tensor, const char *name) {
-  static nb::handle untypedStorage = intern("untyped_storage"),
-                    dataPointer = intern("data_ptr"), bytes = intern("nbytes"),
-                    device = intern("device");
+  const Library &pytorch = loaded();
   try {
-    nb::object storage = tensor.attr(untypedStorage)();
+    nb::object storage = pytorch.storageOf(tensor);
     // A fake tensor names a GPU, and its storage the device "meta".
-    if (loaded().isPlainType(tensor) ||
-        storage.attr(device).equal(tensor.attr(device)))
-      return {nb::cast<int64_t>(storage.attr(dataPointer)()),
-              nb::cast<int64_t>(storage.attr(bytes)())};
+    if (pytorch.isPlainType(tensor) ||
+        storage.attr("device").equal(tensor.attr("device")))
+      return {nb::cast<int64_t>(pytorch.addressOf(storage)),
+              nb::cast<int64_t>(pytorch.bytesOf(storage))};
   } catch (nb::python_error &error) {
     if (!error.matches(PyExc_RuntimeError))
       throw;

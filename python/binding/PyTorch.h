@@ -20,6 +20,8 @@ bool isTensor(nanobind::handle object);
 /// of `dst`: no gradient, tangent, subclass or inference tensor has a say.
 bool isPlainCopy(nanobind::handle dst, nanobind::handle src);
 
+bool isNegated(nanobind::handle tensor);
+
 /// Tells autograd that values which it has saved of `tensor` are gone.
 void incrementVersion(nanobind::handle tensor);
 
