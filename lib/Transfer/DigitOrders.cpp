@@ -150,11 +150,11 @@ std::vector<Layout> tf::denseLayouts(const MemoryTile &present,
   llvm::SmallVector<Wishes, 2> all;
   for (const SharedUse &use : uses)
     all.push_back(orders.wishesOf(use));
-  auto wishedBy = [&](int64_t digit) {
-    return llvm::count_if(all, [&](const Wishes &wishes) {
-      return llvm::is_contained(wishes.values, digit);
-    });
-  };
+  llvm::SmallDenseMap<int64_t, int64_t, 32> wishedBy;
+  for (const Wishes &wishes : all)
+    for (int64_t digit :
+         llvm::SmallSetVector<int64_t, 16>(llvm::from_range, wishes.values))
+      ++wishedBy[digit];
   auto digitsIn = [&](int bits) {
     return llvm::Log2_32(std::max(1, bits / present.elementBits));
   };
@@ -164,7 +164,7 @@ std::vector<Layout> tf::denseLayouts(const MemoryTile &present,
       continue;
     }
     std::ranges::sort(wishes.values, {}, [&](int64_t digit) {
-      return std::pair(-wishedBy(digit), orders.placeOf(digit));
+      return std::pair(-wishedBy.lookup(digit), orders.placeOf(digit));
     });
     llvm::ArrayRef<int64_t> values = wishes.values, lanes = wishes.lanes;
     orders.add(values.take_front(digitsIn(target.widestSharedBytes * 8)));

@@ -72,6 +72,8 @@
 // RUN: %{refused}=TILE
 // REDEFINE: %{case} = exchange
 // RUN: %{refused}=REACH
+// REDEFINE: %{case} = assembly
+// RUN: %{refused}=REACH
 // REDEFINE: %{case} = unknown
 // RUN: %{refused}=REACH
 // REDEFINE: %{case} = unknown-region
@@ -81,6 +83,9 @@
 // RUN: %{kernel} | not tf-opt --convert-tf-to-nvvm 2>&1 | FileCheck %s --check-prefixes=REACH,SOURCE
 // RUN: %{kernel} | not tf-opt --tf-optimize-transfers 2>&1 | FileCheck %s --check-prefix=REACH
 // SOURCE-SAME: The difference comes from 'gpu.thread_id' at line {{[0-9]+}}
+
+// The ids of a gpu.launch differ, but all that it takes from the host does not.
+// RUN: tf-opt %t/launch.mlir --analyze-transfer-efficiency --verify-diagnostics -o /dev/null
 
 // What is the same in all threads is accepted, however it is computed.
 // REDEFINE: %{case} = uniform
@@ -392,6 +397,12 @@ scf.if %some {
   %same = tf.convert_layout %tile : !r -> !r
 }
 
+//--- assembly
+%taken = llvm.inline_asm "setp.eq.u32 $0, %laneid, 0;", "=b" : () -> i1
+scf.if %taken {
+  tf.copy %from to %to split(#split) : !t, !t
+}
+
 //--- unknown
 %taken = "other.predicate"() : () -> i1
 scf.if %taken {
@@ -403,3 +414,26 @@ scf.if %taken {
   tf.copy %from to %to split(#split) : !t, !t
   "other.yield"() : () -> ()
 }) : () -> ()
+
+//--- launch.mlir
+!t = !tf.tile<64xi32, global, #tf.layout<64:1>, align = 4>
+func.func private @decide() -> i1
+func.func @host(%from: !t, %to: !t) {
+  %c1 = arith.constant 1 : index
+  %c64 = arith.constant 64 : index
+  %wanted = func.call @decide() : () -> i1
+  scf.if %wanted {
+    gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+               threads(%tx, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) {
+      scf.if %wanted {
+        tf.copy %from to %to : !t, !t
+      }
+      scf.for %i = %bx to %tx step %c1 {
+        // expected-error @below {{is under a branch or a loop that depends on the thread's id}}
+        tf.copy %from to %to : !t, !t
+      }
+      gpu.terminator
+    }
+  }
+  return
+}

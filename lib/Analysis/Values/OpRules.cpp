@@ -126,7 +126,10 @@ UniformityRule ruleOfShuffle(Operation *op) {
 } // namespace
 
 bool tf::isFunctionOfOperands(Operation *op) {
-  // The ops of other dialects may read a special register, or other lanes.
+  // These, like the ops of other dialects, may read a special register or
+  // another lane without touching memory.
+  if (isa<LLVM::InlineAsmOp, LLVM::CallIntrinsicOp, CallOpInterface>(op))
+    return false;
   return op->hasTrait<OpTrait::ConstantLike>() ||
          (!op->getNumRegions() && isMemoryEffectFree(op) &&
           (isa<ViewLikeOpInterface>(op) ||

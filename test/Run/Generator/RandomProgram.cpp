@@ -266,15 +266,16 @@ private:
     order({{from, shard, false}});
     emit("{0} = tf.load {1} : {2} -> {3}", tile, from.value, from.type, type);
 
-    // Adding the thread's id fixes the layout, and makes holders differ.
-    bool addsThread = dice.percent(55);
-    if (addsThread && shard.hasDuplicates)
+    // Mixing in the thread's id fixes the layout, and makes holders differ.
+    bool usesThread = dice.percent(55);
+    if (usesThread && shard.hasDuplicates)
       program.features.insert("differing holders");
     std::string vector = formatv("vector<{0}x{1}>", shard.values, element);
     emit("{0}x = tf.to_vector {0} : {1} -> {2}", tile, type, vector);
     emit("{0}t = vector.broadcast %thread : {1} to {2}", tile, element, vector);
-    emit("{0}y = arith.addi {0}x, {0}{1} : {2}", tile, addsThread ? "t" : "x",
-         vector);
+    emit(usesThread ? "{0}y = arith.xori {0}x, {0}t : {1}"
+                    : "{0}y = arith.muli {0}x, {0}x : {1}",
+         tile, vector);
     emit("{0}r = tf.from_vector {0}y : {1} -> {2}", tile, vector, type);
     tile += "r";
     if (dice.percent(35)) {
