@@ -37,9 +37,6 @@ constexpr int kCaptureModeRelaxed = 2;
 constexpr int kCaptureStatusActive = 1;
 constexpr unsigned kUserObjectNoDestructorSync = 1;
 constexpr unsigned kGraphUserObjectMove = 1;
-constexpr int kTensorMapPromotesToLines = 2;
-/// Of 1, 2, 4 and 8 B.
-constexpr std::array kTensorMapUnsignedTypes{0, 1, 2, 4};
 
 struct alignas(tma::kMapBytes) TensorMap {
   std::array<uint8_t, tma::kMapBytes> opaque;
@@ -111,6 +108,7 @@ constexpr Entry<TensorMap *, int, unsigned, Address, const uint64_t *,
                 const uint64_t *, const uint32_t *, const uint32_t *, int, int,
                 int, int>
     kTensorMapEncodeTiled{"cuTensorMapEncodeTiled"};
+constexpr Entry<int *> kContextGetDevice{"cuCtxGetDevice"};
 
 constexpr Entry<Handle *, unsigned> kStreamCreate{"cuStreamCreate"};
 constexpr Entry<Handle> kStreamDestroy{"cuStreamDestroy_v2"};

@@ -4,8 +4,6 @@
 
 #include "tf/Target/TmaRules.h"
 
-#include <bit>
-
 using namespace tf;
 using namespace tf::runtime;
 using std::to_string;
@@ -34,7 +32,7 @@ Status runtime::shapeTensorMap(const TensorMapRecipe &recipe,
   }
   int64_t reachBytes =
       arguments[recipe.bufferArgument].bufferBytes - shape.baseOffsetBytes;
-  if (reachBytes / tma::kChunkBytes >= INT32_MAX)
+  if (reachBytes >= tma::kReachLimitBytes)
     return {"a tensor map reaches 32 GiB, but its buffer and one tile span " +
             to_string(reachBytes) + " B"};
   shape.extents.push_back(reachBytes / tma::kChunkBytes + 1);
@@ -43,19 +41,31 @@ Status runtime::shapeTensorMap(const TensorMapRecipe &recipe,
   return {};
 }
 
+/// The workaround rests on Blackwell's own encoding, so no other GPU gets it.
+static Status avoidErratum(driver::TensorMap &map) {
+  int device = 0, major = 0;
+  RETURN_IF_FAILED(driver::kContextGetDevice(&device));
+  RETURN_IF_FAILED(driver::kDeviceGetAttribute(
+      &major, driver::kAttributeCapabilityMajor, device));
+  if (major >= tma::kErratumFirstMajor && major <= tma::kErratumLastMajor)
+    map.opaque[tma::kErratumByte] &= ~tma::kErratumBit;
+  return {};
+}
+
 Status driver::encode(const TensorMapRecipe &recipe,
                       std::span<const Argument> arguments, TensorMap &map) {
   TensorMapShape shape;
-  if (Status status = shapeTensorMap(recipe, arguments, shape); status.failed())
-    return status;
+  RETURN_IF_FAILED(shapeTensorMap(recipe, arguments, shape));
+  const Argument &buffer = arguments[recipe.bufferArgument];
   std::vector<uint32_t> steps(shape.box.size(), 1);
-  int swizzleMode =
-      std::bit_width(uint64_t(recipe.swizzleBytes) / (2 * tma::kChunkBytes));
-  return kTensorMapEncodeTiled(
-      &map, kTensorMapUnsignedTypes[std::countr_zero(shape.strideBytes[0])],
-      shape.box.size(),
-      arguments[recipe.bufferArgument].value + shape.baseOffsetBytes,
-      shape.extents.data(), shape.strideBytes.data() + 1, shape.box.data(),
-      steps.data(), /*interleave=*/0, swizzleMode, kTensorMapPromotesToLines,
-      /*outOfBoundsFill=*/0);
+  RETURN_IF_FAILED(kTensorMapEncodeTiled(
+      &map, tma::dataTypeOf(shape.strideBytes[0]), shape.box.size(),
+      buffer.value + shape.baseOffsetBytes, shape.extents.data(),
+      shape.strideBytes.data() + 1, shape.box.data(), steps.data(),
+      /*interleave=*/0, tma::swizzleModeOf(recipe.swizzleBytes),
+      tma::kPromoteToLines, /*outOfBoundsFill=*/0));
+  // A base that lies before the buffer may have no memory behind it at all.
+  if (buffer.bufferBytes < tma::kErratumBufferBytes || shape.baseOffsetBytes)
+    return avoidErratum(map);
+  return {};
 }

@@ -189,14 +189,22 @@ private:
     if (auto vector = dyn_cast<VectorType>(getElementTypeOrSelf(memref)))
       bytes = vector.getNumElements() * elementBytesOf(vector.getElementType());
     // Upstream translates with LLVM's default data layout, which aligns no
-    // integer further.
+    // integer further. Our own pipeline has the GPU's.
     constexpr int64_t kIntegerAlignBytes = 4;
     auto module = op->getParentOfType<gpu::GPUModuleOp>();
-    if (getElementTypeOrSelf(memref).isIntOrIndex() &&
-        !(module && module->hasAttr("llvm.data_layout")))
+    bool hasTwoLayouts = getElementTypeOrSelf(memref).isIntOrIndex() &&
+                         !statedAlignBytes &&
+                         !(module && module->hasAttr("llvm.data_layout"));
+    if (hasTwoLayouts)
       naturalAlignBytes = std::min(naturalAlignBytes, kIntegerAlignBytes);
     Expr address = values.addressOf(view, indices, elementBytes);
     addRun(address, bytes, promiseAt(address, address));
+    if (!hasTwoLayouts || access.parts.back().pieces.size() == 1)
+      return;
+    AccessPart narrow = access.parts.pop_back_val();
+    addRun(address, bytes, elementBytes);
+    access.parts.insert(access.parts.begin(), std::move(narrow));
+    access.dependsOnPipeline = true;
   }
 
   /// A box of elements along some of the memref's dimensions.

@@ -32,6 +32,9 @@ struct Access {
   int otherWidthBytes = 0;
   /// The width rests on an alignment that LLVM has to infer.
   bool infersAlignment = false;
+  /// There are two parts, of which one runs: the first under upstream's
+  /// pipeline, and the second, which is wider, under --tf-lower-to-nvvm.
+  bool dependsOnPipeline = false;
 };
 
 /// `common` has the target, the threads and the guards around `op`.

@@ -28,7 +28,8 @@ static std::string describeRunTimeValues(const Access &access, bool isCoarse) {
     for (Expr root : {part.address, part.otherSide, part.sourceBytes})
       origins |= root ? root->origins : 0;
     guarded |= part.lanesMayIdle ||
-               (part.blockMayIdle && access.parts.size() > 1) ||
+               (part.blockMayIdle && access.parts.size() > 1 &&
+                !access.dependsOnPipeline) ||
                any_of(part.guards, [](Expr guard) { return guard->origins; });
   }
   constexpr std::pair<Origin, StringRef> kWords[] = {
@@ -42,6 +43,9 @@ static std::string describeRunTimeValues(const Access &access, bool isCoarse) {
   for (auto [origin, words] : kWords)
     if (origins & origin)
       names.push_back(words);
+  if (access.dependsOnPipeline)
+    names.push_back("the pipeline, since upstream's splits a wide integer that "
+                    "states no alignment");
   if (guarded)
     names.push_back("which lanes a mask, a branch or a loop's end leaves out");
   return join(names, "; ") +
@@ -126,8 +130,11 @@ AccessResult lanes::resultOf(const Access &access,
   Figures best, worst;
   bool isCoarse = false;
   for (size_t side = 0; side <= size_t(isAsync); ++side) {
-    Spread spread =
-        addSpreads(target, isAsync ? spreads.slice(side, 1) : spreads);
+    Spread spread = addSpreads(target, isAsync || access.dependsOnPipeline
+                                           ? spreads.slice(side, 1)
+                                           : spreads);
+    if (access.dependsOnPipeline)
+      spread.best = addSpreads(target, spreads.take_back()).best;
     if (spread.neverAligned) {
       transfer.efficiency =
           Uncosted{"its lanes never all have the alignment that the op needs"};

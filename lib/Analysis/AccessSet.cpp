@@ -3,6 +3,8 @@
 #include "tf/Analysis/AccessSet.h"
 
 #include "AccessResult.h"
+#include "tf/Analysis/Launches.h"
+#include "tf/Analysis/MemoryOps.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Target/LaunchRules.h"
 
@@ -20,6 +22,21 @@ namespace {
 struct Launch {
   std::optional<LaunchExtents> block, grid;
 };
+
+/// The constant block or grid that all of `launches` have.
+std::optional<LaunchExtents>
+agreedExtents(ArrayRef<gpu::LaunchFuncOp> launches,
+              gpu::KernelDim3 (gpu::LaunchFuncOp::*operandsOf)()) {
+  std::optional<LaunchExtents> agreed;
+  for (gpu::LaunchFuncOp launch : launches) {
+    gpu::KernelDim3 size = (launch.*operandsOf)();
+    auto own = getConstantIntValues({size.x, size.y, size.z});
+    if (!own || (agreed && !llvm::equal(agreed->extents, *own)))
+      return std::nullopt;
+    agreed = LaunchExtents{{(*own)[0], (*own)[1], (*own)[2]}};
+  }
+  return agreed;
+}
 
 /// The memrefs that `op` reads and writes, by its memory effects.
 struct AccessedBuffers {
@@ -46,6 +63,41 @@ AccessedBuffers accessedBuffersOf(Operation *op) {
   return buffers;
 }
 
+/// For an op that moves bytes, but not those of a ranked memref.
+std::string whyNotModelled(Operation *op) {
+  if (isa<CallOpInterface>(op))
+    return "the body of the function that it calls is not in the module";
+  if (isa<gpu::BinaryOp>(op))
+    return "its kernels are already compiled; give their PTX to tf-explain";
+  StringRef dialect = op->getName().getDialectNamespace();
+  std::string reason =
+      "there is no model of " + op->getName().getStringRef().str();
+  if (dialect == "llvm" || dialect == "nvvm")
+    reason += "; analyze the kernel before it is lowered, or give its PTX to "
+              "tf-explain";
+  return reason;
+}
+
+/// For an access to memory that is neither global nor shared. Empty if it is as
+/// good as a register: LLVM promotes private memory once loops are unrolled,
+/// and constant memory broadcasts.
+std::string whyNotRegisters(Value buffer, const lanes::Access &access) {
+  MemorySpace space = memorySpaceOf(bufferOf(buffer));
+  if (space != MemorySpace::Private && space != MemorySpace::Constant)
+    return "its memory space is not known";
+  bool isPrivate = space == MemorySpace::Private;
+  auto varies = [&](const AccessPart &part) {
+    return part.address->hasThread ||
+           (isPrivate && (part.address->origins & (kBlockIndex | kScalar)));
+  };
+  if (!access.parts.empty() && llvm::none_of(access.parts, varies))
+    return "";
+  return isPrivate ? "there is no model of local memory, where a private "
+                     "buffer with a run-time index lies"
+                   : "there is no model of constant memory that lanes read at "
+                     "different addresses";
+}
+
 using Words = SmallVector<int64_t, 24>;
 
 /// The number of `words` among the distinct ones seen, and whether it is new.
@@ -61,17 +113,19 @@ std::pair<size_t, bool> numberOf(llvm::StringMap<size_t> &numbers,
 /// Equal parts are costed once, and equal accesses share a result.
 class Collector {
 public:
-  Collector(Operation *root, StringRef targetSpelling)
-      : root(root), targetSpelling(targetSpelling) {}
+  Collector(Operation *root, StringRef targetSpelling,
+            std::optional<LaunchExtents> defaultBlock)
+      : root(root), targetSpelling(targetSpelling), defaultBlock(defaultBlock) {
+  }
 
   LogicalResult collect() {
+    DenseMap<Operation *, GpuCode> code = findGpuCode(root);
     WalkResult walk = root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!isa<gpu::LaunchOp>(op) &&
-          !(isa<FunctionOpInterface>(op) &&
-            isa_and_present<gpu::GPUModuleOp>(op->getParentOp())))
+      if (!code.contains(op) && !isa<gpu::BinaryOp>(op))
         return WalkResult::advance();
-      return failed(collectKernel(op)) ? WalkResult::interrupt()
-                                       : WalkResult::skip();
+      return failed(collectKernel(op, code.lookup(op) == GpuCode::Kernel))
+                 ? WalkResult::interrupt()
+                 : WalkResult::skip();
     });
     return failure(walk.wasInterrupted());
   }
@@ -101,11 +155,12 @@ private:
     SmallVector<size_t, 2> parts;
   };
 
-  LogicalResult collectKernel(Operation *kernel) {
+  LogicalResult collectKernel(Operation *kernel, bool isKernel) {
     SmallVector<AccessSet::Access> found;
     kernel->walk<WalkOrder::PreOrder>([&](Operation *op) {
       auto [read, written] = accessedBuffersOf(op);
-      if ((read || written) && !isa<TransferOpInterface>(op))
+      if (!isa<TransferOpInterface>(op) &&
+          (read || written || isa<gpu::BinaryOp>(op) || movesBytes(op)))
         found.push_back({op, 0, read, written});
     });
     if (found.empty())
@@ -114,20 +169,29 @@ private:
     if (!target)
       return emitError(kernel->getLoc(), llvm::toString(target.takeError()));
 
-    Launch launch = launchOf(kernel);
+    Launch launch = launchOf(kernel, isKernel);
     std::string reason = checkBlock(kernel, launch.block, *target);
     // With no block, it still tells the memory spaces.
     LaunchExtents block =
         reason.empty() ? *launch.block : LaunchExtents{{1, 1, 1}};
-    KernelValues values(pool, kernel, block, launch.grid);
-    auto isReported = [&](Value buffer) {
+    KernelValues values(pool, kernel, block, launch.grid, isKernel);
+    auto isModelled = [&](Value buffer) {
       return buffer &&
              values.viewOf(buffer).memory != MemRefView::Memory::Other;
     };
     for (AccessSet::Access &access : found) {
-      if (!isReported(access.read) && !isReported(access.written))
-        continue;
-      if (!reason.empty()) {
+      Value buffer = access.read ? access.read : access.written;
+      if (!buffer) {
+        access.group = groupOf({.reason = whyNotModelled(access.op)}, *target);
+      } else if (!isModelled(access.read) && !isModelled(access.written)) {
+        std::string own = whyNotRegisters(
+            buffer,
+            accessOf(access.op, values, pool,
+                     {.target = &*target, .threads = int(block.count())}));
+        if (own.empty())
+          continue;
+        access.group = groupOf({.reason = own}, *target);
+      } else if (!reason.empty()) {
         access.group = groupOf({.reason = reason}, *target);
       } else {
         Scope scope = values.scopeOf(access.op->getBlock());
@@ -151,51 +215,33 @@ private:
                                 std::optional<LaunchExtents> block,
                                 const Target &target) {
     if (!block && isa<gpu::LaunchOp>(kernel))
-      return "the launch's block size is no constant";
+      return "the launch's block size is no constant; give it to the pass, as "
+             "in block=256,1,1";
     if (!block)
       return "the block size is not known; state it, as in known_block_size = "
-             "array<i32: 256, 1, 1>";
+             "array<i32: 256, 1, 1>, or give the pass block=256,1,1";
     return llvm::toString(verifyBlockShape(block->extents, target));
   }
 
-  Launch launchOf(Operation *kernel) {
-    Launch stated{blockSizeOf(kernel), gridSizeOf(kernel)};
-    if (isa<gpu::LaunchOp>(kernel))
-      return stated;
+  Launch launchOf(Operation *kernel, bool isKernel) {
+    Launch launch{blockSizeOf(kernel), gridSizeOf(kernel)};
     // A function that is no kernel runs as often as it is called.
-    if (!kernel->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()))
-      return {stated.block};
-    if (stated.block && stated.grid)
-      return stated;
-    if (!launches)
-      findLaunches();
-    Launch seen =
-        launches->lookup({SymbolTable::getSymbolName(kernel->getParentOp()),
-                          SymbolTable::getSymbolName(kernel)});
-    return {stated.block ? stated.block : seen.block,
-            stated.grid ? stated.grid : seen.grid};
-  }
-
-  void findLaunches() {
-    launches.emplace();
-    root->walk([&](gpu::LaunchFuncOp op) {
-      auto extentsOf =
-          [](gpu::KernelDim3 size) -> std::optional<LaunchExtents> {
-        if (auto known = getConstantIntValues({size.x, size.y, size.z}))
-          return LaunchExtents{{(*known)[0], (*known)[1], (*known)[2]}};
-        return std::nullopt;
-      };
-      Launch own{extentsOf(op.getBlockSizeOperandValues()),
-                 extentsOf(op.getGridSizeOperandValues())};
-      Launch &all =
-          launches
-              ->try_emplace({op.getKernelModuleName(), op.getKernelName()}, own)
-              .first->second;
-      for (auto field : {&Launch::block, &Launch::grid})
-        if (all.*field &&
-            (!(own.*field) || (all.*field)->extents != (own.*field)->extents))
-          (all.*field).reset();
-    });
+    if (!isKernel)
+      launch.grid.reset();
+    if (!launch.block || !launch.grid) {
+      if (!launches)
+        launches = findLaunches(root);
+      ArrayRef<gpu::LaunchFuncOp> own = (*launches)[kernel];
+      if (!launch.block)
+        launch.block =
+            agreedExtents(own, &gpu::LaunchFuncOp::getBlockSizeOperandValues);
+      if (!launch.grid)
+        launch.grid =
+            agreedExtents(own, &gpu::LaunchFuncOp::getGridSizeOperandValues);
+    }
+    if (!launch.block)
+      launch.block = defaultBlock;
+    return launch;
   }
 
   size_t numberOfPart(const AccessPart &part) {
@@ -222,8 +268,9 @@ private:
   }
 
   size_t groupOf(lanes::Access access, const Target &target) {
-    Words words = {intptr_t(&target), int(access.limit), access.otherWidthBytes,
-                   access.infersAlignment, int64_t(access.parts.size())};
+    Words words = {intptr_t(&target),        int(access.limit),
+                   access.otherWidthBytes,   access.infersAlignment,
+                   access.dependsOnPipeline, int64_t(access.parts.size())};
     SmallVector<size_t, 2> numbers;
     for (AccessPart &part : access.parts) {
       part = canonicalize(pool, std::move(part));
@@ -240,7 +287,8 @@ private:
 
   Operation *root;
   StringRef targetSpelling;
-  std::optional<DenseMap<std::pair<StringAttr, StringAttr>, Launch>> launches;
+  std::optional<LaunchExtents> defaultBlock;
+  std::optional<KernelLaunches> launches;
   ExpressionPool pool;
   llvm::StringMap<size_t> partNumbers, groupNumbers;
   std::vector<AccessPart> parts;
@@ -251,8 +299,9 @@ private:
 } // namespace
 
 FailureOr<AccessSet>
-AccessSet::analyze(Operation *root, StringRef targetSpelling, bool withCauses) {
-  Collector collector(root, targetSpelling);
+AccessSet::analyze(Operation *root, StringRef targetSpelling, bool withCauses,
+                   std::optional<LaunchExtents> defaultBlock) {
+  Collector collector(root, targetSpelling, defaultBlock);
   if (failed(collector.collect()))
     return failure();
   return std::move(collector).finish(withCauses);

@@ -27,9 +27,11 @@ LogicalResult EfficiencyAnalysis::addCopies(AnalysisOptions options) {
       });
 }
 
-LogicalResult EfficiencyAnalysis::addAccesses(AnalysisOptions options) {
+LogicalResult
+EfficiencyAnalysis::addAccesses(AnalysisOptions options,
+                                std::optional<LaunchExtents> defaultBlock) {
   FailureOr<AccessSet> set =
-      AccessSet::analyze(root, targetSpelling, options.causes);
+      AccessSet::analyze(root, targetSpelling, options.causes, defaultBlock);
   if (failed(set))
     return failure();
   size_t copies = all.size();
@@ -51,14 +53,15 @@ LogicalResult EfficiencyAnalysis::addAccesses(AnalysisOptions options) {
   return success();
 }
 
-FailureOr<EfficiencyAnalysis> EfficiencyAnalysis::run(Operation *root,
-                                                      StringRef targetSpelling,
-                                                      AnalysisOptions options) {
+FailureOr<EfficiencyAnalysis>
+EfficiencyAnalysis::run(Operation *root, StringRef targetSpelling,
+                        AnalysisOptions options,
+                        std::optional<LaunchExtents> defaultBlock) {
   EfficiencyAnalysis analysis;
   analysis.targetSpelling = targetSpelling;
   analysis.root = root;
   if (failed(analysis.addCopies(options)) ||
-      failed(analysis.addAccesses(options)))
+      failed(analysis.addAccesses(options, defaultBlock)))
     return failure();
   analysis.groupAttributes.resize(analysis.groups.size());
   parallelFor(root->getContext(), 0, analysis.groups.size(), [&](size_t index) {

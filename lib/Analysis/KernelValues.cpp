@@ -18,9 +18,9 @@ using namespace tf::lanes;
 
 KernelValues::KernelValues(ExpressionPool &pool, Operation *kernel,
                            LaunchExtents block,
-                           std::optional<LaunchExtents> grid)
-    : pool(pool), kernel(kernel), analysis(kernel), block(block),
-      thread(pool.thread(block.count())) {
+                           std::optional<LaunchExtents> grid, bool isKernel)
+    : pool(pool), kernel(kernel), analysis(kernel), isKernel(isKernel),
+      block(block), thread(pool.thread(block.count())) {
   for (int axis = 0; axis < 3; ++axis) {
     // The gpu dialect bounds a grid by what 32 bits hold.
     Facts extent{1, UINT32_MAX};
@@ -126,9 +126,7 @@ Expr KernelValues::evaluateArgument(BlockArgument argument, int64_t element) {
     if (size_t group = argument.getArgNumber() / 3; group < std::size(ids))
       return ids[group];
   }
-  auto function = dyn_cast<gpu::GPUFuncOp>(kernel);
-  if (isa<gpu::LaunchOp>(kernel) || (function && function.isKernel()) ||
-      kernel->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()))
+  if (isKernel)
     return unknownOf(argument.getType(), kScalar);
   return pool.opaque("an argument of a function that is no kernel; inline it");
 }

@@ -47,7 +47,8 @@ int64_t elementBytesOf(mlir::Type elementType);
 class KernelValues {
 public:
   KernelValues(ExpressionPool &pool, mlir::Operation *kernel,
-               LaunchExtents block, std::optional<LaunchExtents> grid);
+               LaunchExtents block, std::optional<LaunchExtents> grid,
+               bool isKernel);
 
   /// A scalar, or the element of a vector with this row-major number.
   Expr valueOf(mlir::Value value, int64_t element = 0);
@@ -102,6 +103,8 @@ private:
   ExpressionPool &pool;
   mlir::Operation *kernel;
   ValueAnalysis analysis;
+  /// If so, all threads have the same arguments.
+  bool isKernel;
   LaunchExtents block;
   Expr thread;
   std::array<Expr, 3> blockIds, gridSizes;

@@ -2,8 +2,9 @@
 
 #include "KernelValues.h"
 
+#include "tf/Analysis/MemoryOps.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -31,19 +32,11 @@ int64_t tf::lanes::elementBytesOf(Type type) {
 }
 
 static MemRefView::Memory memoryOf(Value buffer) {
-  auto type = cast<MemRefType>(buffer.getType());
-  if (nvgpu::NVGPUDialect::hasSharedMemoryAddressSpace(type))
+  MemorySpace space = memorySpaceOf(buffer);
+  if (space == MemorySpace::Shared)
     return MemRefView::Memory::Shared;
-  Attribute space = type.getMemorySpace();
-  auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space);
-  auto numbered = dyn_cast_if_present<IntegerAttr>(space);
-  bool isGlobal =
-      space ? (named && named.getValue() == gpu::AddressSpace::Global) ||
-                  (numbered &&
-                   numbered.getValue() ==
-                       nvgpu::NVGPUDialect::kGlobaldMemoryAddressSpace)
-            : !buffer.getDefiningOp<memref::AllocaOp>();
-  return isGlobal ? MemRefView::Memory::Global : MemRefView::Memory::Other;
+  return space == MemorySpace::Global ? MemRefView::Memory::Global
+                                      : MemRefView::Memory::Other;
 }
 
 static int64_t alignmentOf(Attribute stated) {
@@ -66,6 +59,7 @@ static int64_t loweredAlignmentOf(Value buffer, MemRefView::Memory memory) {
   } else if (isa_and_present<memref::AllocOp, memref::AllocaOp>(
                  buffer.getDefiningOp())) {
     stated = buffer.getDefiningOp()->getAttr("alignment");
+    isVariable = memory == MemRefView::Memory::Shared;
   } else if (auto argument = dyn_cast<BlockArgument>(buffer)) {
     auto function =
         dyn_cast<gpu::GPUFuncOp>(argument.getOwner()->getParentOp());
@@ -131,7 +125,9 @@ MemRefView KernelValues::viewOfBuffer(Value memref) {
 
   auto argument = dyn_cast<BlockArgument>(memref);
   Operation *op = memref.getDefiningOp();
-  if (!isOnHost(memref) &&
+  bool isSharedAllocation = isa_and_present<memref::AllocOp>(op) &&
+                            view.memory == MemRefView::Memory::Shared;
+  if (!isOnHost(memref) && !isSharedAllocation &&
       !isa_and_present<memref::GetGlobalOp, memref::AllocaOp,
                        gpu::DynamicSharedMemoryOp>(op)) {
     // A choice or a call may give each lane another buffer.

@@ -18,8 +18,16 @@ llvm::Expected<const Target &> tf::targetOf(Operation *op, StringRef spelling) {
   if (!spelling.empty())
     return lookupTarget(spelling);
   SmallVector<StringRef, 1> chips = declaredChipsOf(op);
-  if (chips.empty())
-    return defaultTarget();
+  if (chips.empty()) {
+    auto module = isa<gpu::GPUModuleOp>(op)
+                      ? cast<gpu::GPUModuleOp>(op)
+                      : op->getParentOfType<gpu::GPUModuleOp>();
+    if (!module || !module.getTargetsAttr())
+      return defaultTarget();
+    return makeError("the module's target is {0}, but only NVIDIA GPUs "
+                     "(#nvvm.target) are modelled",
+                     module.getTargetsAttr()[0]);
+  }
   if (chips.size() > 1)
     return makeError("the module has the targets {0}; pick one with target=",
                      llvm::join(chips, ", "));

@@ -1,5 +1,5 @@
 include(TileFerryTableGen)
 
-tf_add_library(TFConversion MLIR USES TFAnalysis)
+tf_add_library(TFConversion MLIR USES TFAnalysis TFTranslate)
 tf_tablegen(TFConversion tf/Conversion/Passes.td tf/Conversion/Passes.h.inc
             -gen-pass-decls -name TileConversion)

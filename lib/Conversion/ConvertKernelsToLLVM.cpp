@@ -2,6 +2,7 @@
 
 #include "tf/Conversion/Passes.h"
 
+#include "Expansions.h"
 #include "tf/Dialect/Dialect.h"
 #include "tf/Target/TmaRules.h"
 
@@ -22,8 +23,10 @@
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace tf {
@@ -44,14 +47,15 @@ LogicalResult dropOutermostExtent(BlockArgument argument) {
     return success();
   auto readsExtent = [](Operation *user) {
     return !isa<memref::ExtractAlignedPointerAsIndexOp, memref::LoadOp,
-                memref::StoreOp>(user);
+                memref::StoreOp, memref::AtomicRMWOp,
+                memref::GenericAtomicRMWOp>(user);
   };
   if (type.getNumDynamicDims() > 1 || !type.isDynamicDim(0) ||
       llvm::any_of(argument.getUsers(), readsExtent))
     return emitError(argument.getLoc())
            << "a buffer is passed as one pointer, so " << type
            << " may have a '?' only as its first extent, and only tf.global, "
-              "memref.load and memref.store may use it";
+              "memref.load, memref.store and atomics may use it";
   SmallVector<int64_t> shape(type.getShape());
   shape[0] = INT32_MAX;
   argument.setType(type.clone(shape));
@@ -122,9 +126,34 @@ OpPassManager upstreamPipeline(function_ref<bool(StringRef)> uses) {
   ConvertGpuOpsToNVVMOpsOptions options;
   options.useBarePtrCallConv = true;
   passes.addPass(createConvertGpuOpsToNVVMOps(options));
+  // These are the math ops that libdevice has no function for.
+  if (uses("math"))
+    passes.addPass(createConvertMathToLLVMPass());
   passes.addPass(createConvertNVVMToLLVMPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
   return passes;
+}
+
+LogicalResult checkAllLowered(gpu::GPUModuleOp module) {
+  Operation *left = nullptr;
+  module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(op->getDialect()))
+      return WalkResult::advance();
+    // A cast is most often left only because its user is.
+    if (isa<UnrealizedConversionCastOp>(op)) {
+      left = left ? left : op;
+      return WalkResult::advance();
+    }
+    left = op;
+    return WalkResult::interrupt();
+  });
+  if (!left)
+    return success();
+  return emitError(left->getLoc())
+         << "'" << left->getName() << "' of type "
+         << FunctionType::get(module.getContext(), left->getOperandTypes(),
+                              left->getResultTypes())
+         << " has no lowering to PTX; rewrite it with other ops first";
 }
 
 struct ConvertKernelsToLLVM
@@ -133,6 +162,9 @@ struct ConvertKernelsToLLVM
     upstreamPipeline([](StringRef) {
       return true;
     }).getDependentDialects(registry);
+    registry
+        .insert<arith::ArithDialect, math::MathDialect, memref::MemRefDialect,
+                scf::SCFDialect, ub::UBDialect, vector::VectorDialect>();
   }
 
   void runOnOperation() override {
@@ -141,6 +173,9 @@ struct ConvertKernelsToLLVM
       if (function.isKernel() && failed(prepareKernel(function)))
         return signalPassFailure();
 
+    if (failed(expandOps(module)))
+      return signalPassFailure();
+
     llvm::SmallDenseSet<StringRef> dialects;
     module.walk([&](Operation *op) {
       if (!isa<memref::ExtractAlignedPointerAsIndexOp>(op))
@@ -148,7 +183,7 @@ struct ConvertKernelsToLLVM
     });
     OpPassManager passes = upstreamPipeline(
         [&](StringRef name) { return dialects.contains(name); });
-    if (failed(runPipeline(passes, module)))
+    if (failed(runPipeline(passes, module)) || failed(checkAllLowered(module)))
       return signalPassFailure();
     llvm::for_each(module.getOps<LLVM::LLVMFuncOp>(), requireBlockShape);
     llvm::for_each(module.getOps<LLVM::LLVMFuncOp>(), pinTensorMaps);

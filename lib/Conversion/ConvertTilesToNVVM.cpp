@@ -3,14 +3,18 @@
 #include "tf/Conversion/Passes.h"
 
 #include "Elements.h"
+#include "HostLaunches.h"
 #include "Patterns.h"
 #include "Preconditions.h"
 #include "Tma.h"
+#include "tf/Analysis/Launches.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Dialect.h"
+#include "tf/Translate/PtxVersion.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/ControlFlow/Transforms/StructuralTypeConversions.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
@@ -19,6 +23,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace tf {
 #define GEN_PASS_DEF_CONVERTTILESTONVVMPASS
@@ -30,36 +35,64 @@ using namespace tf;
 
 namespace {
 
-/// Makes the module name the one target that its copies are planned for.
-LogicalResult settleTarget(gpu::GPUModuleOp module, StringRef spelling) {
-  llvm::Expected<const Target &> target = targetOf(module, spelling);
-  if (!target)
-    return diagnose(module, target.takeError());
-  if (declaredChipsOf(module) != SmallVector<StringRef, 1>{target->name})
-    module.setTargetsAttr(ArrayAttr::get(
-        module.getContext(),
-        NVVM::NVVMTargetAttr::get(
-            module.getContext(), /*optLevel=*/3, "nvptx64-nvidia-cuda",
-            target->name, "+ptx" + std::to_string(target->ptxVersion))));
-  return success();
+void nameTarget(gpu::GPUModuleOp module, const Target &target) {
+  module.setTargetsAttr(ArrayAttr::get(
+      module.getContext(),
+      NVVM::NVVMTargetAttr::get(
+          module.getContext(), /*optLevel=*/3, "nvptx64-nvidia-cuda",
+          target.name,
+          "+ptx" + std::to_string(oldestPtxVersion(module, target)))));
+}
+
+OpPassManager kernelPipeline() {
+  OpPassManager passes(gpu::GPUModuleOp::getOperationName());
+  passes.addPass(createConvertKernelsToLLVMPass());
+  return passes;
 }
 
 struct ConvertTilesToNVVM
     : tf::impl::ConvertTilesToNVVMPassBase<ConvertTilesToNVVM> {
   using Base::Base;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    kernelPipeline().getDependentDialects(registry);
+  }
+
   void runOnOperation() override {
     ModuleOp root = getOperation();
-    if (root.walk([&](gpu::GPUModuleOp module) {
-              return WalkResult(settleTarget(module, target));
-            })
-            .wasInterrupted() ||
-        failed(checkLoweringPreconditions(root)))
+    // Each module comes to name the one target that its copies are planned for.
+    SmallVector<std::pair<gpu::GPUModuleOp, const Target *>> retargeted;
+    WalkResult walk = root.walk([&](gpu::GPUModuleOp module) -> WalkResult {
+      llvm::Expected<const Target &> chosen = targetOf(module, target);
+      if (!chosen)
+        return diagnose(module, chosen.takeError());
+      if (declaredChipsOf(module) != SmallVector<StringRef, 1>{chosen->name}) {
+        retargeted.emplace_back(module, &*chosen);
+        nameTarget(module, *chosen);
+      }
+      return success();
+    });
+    if (walk.wasInterrupted() || failed(inheritAlignments(root)) ||
+        failed(checkLoweringPreconditions(root)) || failed(convertTiles(root)))
       return signalPassFailure();
+    // The instructions that were emitted may need a newer version of PTX.
+    for (auto [module, chosen] : retargeted)
+      nameTarget(module, *chosen);
 
+    // Only an llvm.func can take a tensor map by value.
+    OpPassManager passes = kernelPipeline();
+    for (gpu::GPUModuleOp module : modulesLaunchedWithTensorMaps(root))
+      if (failed(runPipeline(passes, module)))
+        return signalPassFailure();
+    if (failed(updateLaunches(root)))
+      signalPassFailure();
+  }
+
+  LogicalResult convertTiles(ModuleOp root) {
     TmaLowering tma;
     if (!scalar && failed(tma.prepare(root)))
-      return signalPassFailure();
+      return failure();
 
     TypeConverter converter;
     converter.addConversion([](Type type) { return type; });
@@ -83,9 +116,9 @@ struct ConvertTilesToNVVM
                                                                    converter);
     populateCallOpTypeConversionPattern(patterns, converter);
     populateReturnOpTypeConversionPattern(patterns, converter);
-    if (failed(applyPartialConversion(root, legal, std::move(patterns))) ||
-        failed(checkDynamicSharedMemory(root)))
-      signalPassFailure();
+    if (failed(applyPartialConversion(root, legal, std::move(patterns))))
+      return failure();
+    return checkDynamicSharedMemory(root);
   }
 };
 

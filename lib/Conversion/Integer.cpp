@@ -14,7 +14,8 @@ namespace tf {
 Value Integer::emit(Emitter &into, unsigned bits) const {
   Type type = into.getIntegerType(bits);
   if (!held)
-    return LLVM::ConstantOp::create(into, type, APInt(64, number).trunc(bits));
+    return LLVM::ConstantOp::create(into, type,
+                                    APInt(64, number).sextOrTrunc(bits));
   unsigned own = held.getType().getIntOrFloatBitWidth();
   if (own == bits)
     return held;

@@ -3,12 +3,14 @@
 #include "Preconditions.h"
 
 #include "tf/Analysis/Calls.h"
+#include "tf/Analysis/Launches.h"
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Analysis/ValueAnalysis.h"
 #include "tf/Dialect/Dialect.h"
 #include "tf/Dialect/Kernel.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 
 using namespace mlir;
@@ -29,8 +31,9 @@ SmallVector<OpT> opsRunBy(Operation *kernel, SymbolTableCollection &symbols) {
 
 /// A copy that sees no block size is planned for the threads of its own layout.
 /// In any other block it would drop elements, or stray outside its tiles.
-LogicalResult checkThreads(gpu::GPUFuncOp kernel,
-                           SymbolTableCollection &symbols) {
+/// Returns the threads that the kernel needs, or 0 if any number will do.
+FailureOr<int64_t> threadsNeededBy(gpu::GPUFuncOp kernel,
+                                   SymbolTableCollection &symbols) {
   std::optional<LaunchExtents> block = blockSizeOf(kernel);
   int64_t threads = block ? block->count() : 0;
   for (TransferOpInterface copy :
@@ -56,19 +59,46 @@ LogicalResult checkThreads(gpu::GPUFuncOp kernel,
              << "; state the block with known_block_size, or with "
                 "gpu.known_block_size on a func.func";
   }
-  return success();
+  return threads;
+}
+
+LogicalResult checkLaunch(gpu::LaunchFuncOp launch, gpu::GPUFuncOp kernel,
+                          int64_t threads) {
+  gpu::KernelDim3 size = launch.getBlockSizeOperandValues();
+  auto block = getConstantIntValues({size.x, size.y, size.z});
+  if (!block || !threads)
+    return success();
+  LaunchExtents launched{{(*block)[0], (*block)[1], (*block)[2]}};
+  std::optional<LaunchExtents> stated = blockSizeOf(kernel);
+  if (stated ? stated->extents == launched.extents
+             : threads == launched.count())
+    return success();
+  InFlightDiagnostic error = launch.emitOpError("has a block of (")
+                             << ArrayRef(*block) << "), but the kernel '"
+                             << kernel.getName();
+  if (stated)
+    return error << "' states (" << ArrayRef(stated->extents) << ")";
+  return error << "' is written for " << threads << " threads";
 }
 
 bool isTile(Type type) { return isa<TileType>(type); }
 
-LogicalResult checkOp(Operation *op, SymbolTableCollection &symbols) {
+LogicalResult checkOp(Operation *op, SymbolTableCollection &symbols,
+                      const KernelLaunches &launches) {
   if (auto function = dyn_cast<gpu::GPUFuncOp>(op)) {
     if (llvm::any_of(function.getArgumentTypes(), isTile) ||
         llvm::any_of(function.getResultTypes(), isTile))
       return op->emitOpError("cannot take or return a tile; give a kernel a "
                              "memref for tf.global, and make any other "
                              "function a func.func");
-    return function.isKernel() ? checkThreads(function, symbols) : success();
+    if (!function.isKernel())
+      return success();
+    FailureOr<int64_t> threads = threadsNeededBy(function, symbols);
+    if (failed(threads))
+      return failure();
+    for (gpu::LaunchFuncOp launch : launches.lookup(op))
+      if (failed(checkLaunch(launch, function, *threads)))
+        return failure();
   }
   // Only a kernel's launch is told how much shared memory to provide.
   if (isa<AllocSharedOp>(op)) {
@@ -87,8 +117,9 @@ LogicalResult tf::checkLoweringPreconditions(Operation *root) {
   if (failed(verifyUniformCopies(root)))
     return failure();
   SymbolTableCollection symbols;
+  KernelLaunches launches = findLaunches(root);
   return failure(root->walk([&](Operation *op) {
-                       return WalkResult(checkOp(op, symbols));
+                       return WalkResult(checkOp(op, symbols, launches));
                      })
                      .wasInterrupted());
 }

@@ -27,9 +27,10 @@ mlir::Value emitPtx(Emitter &emitter, const llvm::Twine &text,
 void inFirstThread(Emitter &emitter, mlir::Operation *user,
                    llvm::function_ref<void()> work);
 
-/// Which of the threads' writes TMA must be made to see; the weakest first.
+/// The memory in which the threads' accesses must be ordered before those of
+/// TMA; the weakest first.
 enum class Fence : uint8_t { None, Shared, All };
-/// For each copy of the kernel.
+/// For each TMA copy of the kernel.
 llvm::DenseMap<mlir::Operation *, Fence> findFences(mlir::Operation *kernel);
 void emitFence(Emitter &emitter, Fence fence);
 
@@ -71,6 +72,8 @@ private:
     TmaPlan plan;
     /// Unless it is a bulk copy: the kernel's arguments.
     mlir::Value map, buffer;
+    /// What follows `.shared::` in a load.
+    llvm::StringRef loadScope;
   };
   class CopyEmitter;
   llvm::Error prepareCopy(TransferOpInterface op);

@@ -167,10 +167,14 @@ public:
       std::string far =
           "[" + (copy.map ? locate(box, global) : pass(global, 64)) + "]";
       std::string text =
-          llvm::formatv(mbarrier ? "{0}.shared::cluster.global.mbarrier::"
-                                   "complete_tx::bytes {1}, {2}"
-                                 : "{0}.global.shared::cta.bulk_group {2}, {1}",
-                        plan.instruction(), near, far);
+          mbarrier
+              ? llvm::formatv("{0}.shared::{1}.global.mbarrier::"
+                              "complete_tx::bytes {2}, {3}",
+                              plan.instruction(), copy.loadScope, near, far)
+                    .str()
+              : llvm::formatv("{0}.global.shared::cta.bulk_group {1}, {2}",
+                              plan.instruction(), far, near)
+                    .str();
       if (!copy.map)
         text += ", " + pass(plan.tileBytes, 32);
       if (mbarrier)
@@ -276,6 +280,9 @@ llvm::Error TmaLowering::prepareCopy(TransferOpInterface op) {
   if (!loads)
     return llvm::Error::success();
 
+  copy.loadScope = target->architecture >= tma::kFirstArchitectureWithBlockLoads
+                       ? "cta"
+                       : "cluster";
   auto [entry, isNew] = mbarriers.try_emplace(kernel);
   if (isNew)
     if (llvm::Error error =
@@ -315,7 +322,7 @@ void TmaLowering::emit(Emitter &emitter, Operation *op,
           .load(emitter, copy.transfer.asynchronous, copy.plan.tileBytes,
                 issue);
     });
-  // Each thread must show its own writes to TMA.
+  // Each thread orders its own accesses before those of TMA.
   if (fences.at(op) != Fence::None) {
     emitFence(emitter, fences.at(op));
     gpu::BarrierOp::create(emitter);

@@ -4,6 +4,7 @@
 #include "Syntax.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Kernel.h"
+#include "tf/Dialect/Outlining.h"
 #include "tf/Layout/Corner.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
@@ -107,6 +108,8 @@ static llvm::Error verifyBase(GlobalOp op) {
                        kMaxOffset - 1);
   TileType type = op.getType();
   int64_t promised = promisedAlignBytes(op.getBuffer());
+  if (mayInheritAlignment(op.getBuffer()))
+    promised = std::max(promised, type.getAlignBytes());
   int64_t left =
       alignmentAfter(promised, std::gcd(step, offset), type.getElementBits());
   if (type.getAlignBytes() <= left)

@@ -15,8 +15,10 @@ void tf::buildLowerToNVVMPipeline(mlir::OpPassManager &passes,
                                              .report = options.report,
                                              .reportFile = options.reportFile,
                                              .remarks = options.remarks}));
+  passes.addPass(createOutlineKernelsPass());
   passes.addPass(
       createConvertTilesToNVVMPass({options.target, options.scalar}));
   passes.addNestedPass<mlir::gpu::GPUModuleOp>(
       createConvertKernelsToLLVMPass());
+  passes.addPass(createUpdateLaunchesPass());
 }

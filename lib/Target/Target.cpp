@@ -19,23 +19,33 @@ constexpr StringRef kIsa = "PTX ISA 9.1";
 constexpr StringRef kAssembler = "accepted by ptxas 13.0";
 constexpr StringRef kCccl = "CCCL, cuda/__device/arch_traits.h";
 constexpr StringRef kCounters = "Nsight Compute counters on an H100";
-constexpr StringRef kNoCounter = "no counter shows it; taken to be st.shared's";
 
 struct Row {
   int architecture;
   StringRef suffixes;
   int sharedKiBPerBlock;
   int sharedKiBPerMultiprocessor;
+  StringRef sharedSource;
+  int ptxVersion;
 };
 
-constexpr Row kRows[] = {{75, "", 64, 64},    {80, "", 163, 164},
-                         {86, "", 99, 100},   {89, "", 99, 100},
-                         {90, "a", 227, 228}, {100, "af", 227, 228},
-                         {120, "af", 99, 100}};
+// ptxas takes sm_88 in older versions too, but the ISA and LLVM do not.
+constexpr Row kRows[] = {
+    {75, "", 64, 64, kGuide, 80},     {80, "", 163, 164, kGuide, 80},
+    {86, "", 99, 100, kGuide, 80},    {87, "", 163, 164, kCccl, 80},
+    {88, "", 99, 100, kCccl, 90},     {89, "", 99, 100, kGuide, 80},
+    {90, "a", 227, 228, kGuide, 80},  {100, "af", 227, 228, kGuide, 86},
+    {103, "af", 227, 228, kCccl, 88}, {110, "af", 227, 228, kCccl, 90},
+    {120, "af", 99, 100, kGuide, 87}, {121, "af", 99, 100, kCccl, 88}};
+
+/// The version that brought 32 B accesses, and the targets that end in "f".
+constexpr int kWideAccessPtxVersion = 88, kFamilyPtxVersion = 88;
 
 Target makeTarget(const Row &row, StringRef suffix) {
   int sm = row.architecture;
   Basis counted = sm == 90 ? Basis::Measured : Basis::Assumed;
+  int ptxVersion =
+      std::max(row.ptxVersion, suffix == "f" ? kFamilyPtxVersion : 0);
   return {
       .name = "sm_" + std::to_string(sm) + suffix.str(),
       .architecture = sm,
@@ -49,14 +59,14 @@ Target makeTarget(const Row &row, StringRef suffix) {
       .registersPerThread = {255, kGuide},
       .registersPerMultiprocessor = {65536, kGuide},
       .sharedBytesWithoutOptIn = {48 * 1024, kCccl},
-      .sharedBytesPerBlock = {row.sharedKiBPerBlock * 1024, kGuide},
+      .sharedBytesPerBlock = {row.sharedKiBPerBlock * 1024, row.sharedSource},
       .sharedBytesPerMultiprocessor = {row.sharedKiBPerMultiprocessor * 1024,
-                                       kGuide},
-      .ptxVersion = {sm >= 100  ? 88
-                     : sm == 89 ? 81
-                                : 80,
-                     kAssembler},
-      .widestGlobalPtxVersion = {sm >= 100 ? 88 : 80, kAssembler},
+                                       row.sharedSource},
+      .ptxVersion = {ptxVersion, kAssembler},
+      .widestGlobalPtxVersion = {std::max(ptxVersion,
+                                          sm >= 100 ? kWideAccessPtxVersion
+                                                    : 0),
+                                 kAssembler},
       .hasAsyncCopy = {sm >= 80, kAssembler, counted},
       .narrowestAsyncBytes = {4, kIsa, counted},
       .widestAsyncBytes = {16, kIsa, counted},
@@ -68,7 +78,7 @@ Target makeTarget(const Row &row, StringRef suffix) {
       .hasFloat8Conversion = {sm >= 89, kAssembler},
       .globalRules = {true, kCounters, counted},
       .sharedRules = {true, kCounters, counted},
-      .asyncDestinationRules = {true, kNoCounter},
+      .asyncDestinationRules = {true, kCounters, counted},
   };
 }
 
@@ -79,10 +89,14 @@ std::string canonicalDigits(StringRef spelling) {
                        .Cases({"t4", "turing"}, "75")
                        .Cases({"a100", "a30", "ampere"}, "80")
                        .Cases({"a10", "a40", "rtx3090"}, "86")
+                       .Case("orin", "87")
                        .Cases({"l4", "l40", "l40s", "rtx4090", "ada"}, "89")
                        .Cases({"h100", "h200", "gh200", "hopper"}, "90")
                        .Cases({"b100", "b200", "gb200"}, "100")
+                       .Cases({"b300", "gb300"}, "103")
+                       .Case("thor", "110")
                        .Case("rtx5090", "120")
+                       .Case("gb10", "121")
                        .Default(lower);
   if (!rest.consume_front("sm"))
     rest.consume_front("compute");

@@ -2,9 +2,12 @@
 
 #include "tf/Analysis/EfficiencyAnalysis.h"
 #include "tf/Analysis/KernelProgram.h"
+#include "tf/Analysis/Launches.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Repair/Repairs.h"
+#include "tf/Support/Error.h"
 #include "tf/Support/FileGuard.h"
+#include "tf/Target/LaunchRules.h"
 #include "tf/Transforms/Passes.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -63,6 +66,7 @@ public:
 
 private:
   LogicalResult analyze();
+  llvm::Error readBlock();
   llvm::Expected<ReportOptions> readReportOptions() const;
   LogicalResult emitRemarks(const EfficiencyAnalysis &analysis, bool hasCauses);
   LogicalResult writeReport(const EfficiencyAnalysis &analysis,
@@ -74,6 +78,7 @@ private:
 
   /// Set once remarks have needed it, so that a report need not search again.
   std::optional<Result> repaired;
+  std::optional<LaunchExtents> defaultBlock;
 };
 
 } // namespace
@@ -132,7 +137,8 @@ AnalyzeTransferEfficiency::emitRemarks(const EfficiencyAnalysis &analysis,
       return success();
     // The engine shows that it wants remarks only once one is begun.
     if (!hasCauses && failed(withCauses)) {
-      withCauses = EfficiencyAnalysis::run(getOperation(), target, {});
+      withCauses =
+          EfficiencyAnalysis::run(getOperation(), target, {}, defaultBlock);
       if (failed(withCauses))
         return failure();
     }
@@ -182,16 +188,32 @@ AnalyzeTransferEfficiency::writeReport(const EfficiencyAnalysis &analysis,
   return success(outcome.exitCode == ExitCode::Success);
 }
 
+llvm::Error AnalyzeTransferEfficiency::readBlock() {
+  if (block.empty())
+    return llvm::Error::success();
+  LaunchExtents given{{1, 1, 1}};
+  if (block.size() > given.extents.size())
+    return makeError("block= takes one to three numbers, as in block=8,32,1");
+  llvm::copy(block, given.extents.begin());
+  defaultBlock = given;
+  // Every target allows the same blocks.
+  return verifyBlockShape(given.extents, defaultTarget());
+}
+
 LogicalResult AnalyzeTransferEfficiency::analyze() {
   llvm::Expected<ReportOptions> options = readReportOptions();
   if (!options)
     return fail(options.takeError());
+  if (llvm::Error error = readBlock())
+    return fail(std::move(error));
+  if (failed(inheritAlignments(getOperation())))
+    return failure();
   bool reports =
       options->format != ReportFormat::None || options->gate.isEnabled();
   AnalysisOptions wanted{.causes = reports || remarks,
                          .picture = options->needsTilePicture()};
   FailureOr<EfficiencyAnalysis> analysis =
-      EfficiencyAnalysis::run(getOperation(), target, wanted);
+      EfficiencyAnalysis::run(getOperation(), target, wanted, defaultBlock);
   if (failed(analysis))
     return failure();
 

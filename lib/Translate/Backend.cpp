@@ -187,6 +187,7 @@ Expected<std::string> tf::compileToPTX(std::unique_ptr<LLVMContext> context,
   std::unique_ptr<Module> module = std::move(ownedModule);
   std::string refusal;
   context->setDiagnosticHandlerCallBack(recordError, &refusal);
+  escapeSourceNames(*module);
   bool pinned = pinAccesses(*module);
   if (Error error = linkLibdevice(*module, libdevice))
     return error;
@@ -202,7 +203,9 @@ Expected<std::string> tf::compileToPTX(std::unique_ptr<LLVMContext> context,
   if (!refusal.empty())
     return makeError("LLVM cannot compile this for {0}: {1}",
                      machine.getTargetCPU(), StringRef(refusal).trim());
-  // LLVM's comments quote file names, but ptxas and the driver take only ASCII.
+  // Inline assembly may hold any byte, but ptxas and the driver take only
+  // ASCII.
   std::ranges::replace_if(ptx, [](char c) { return !isASCII(c); }, '?');
-  return widenMinAndMax(pinned ? unpinAccesses(ptx) : std::string(ptx));
+  return restoreFileEscapes(
+      widenMinAndMax(pinned ? unpinAccesses(ptx) : std::string(ptx)));
 }

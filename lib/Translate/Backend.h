@@ -19,6 +19,13 @@ namespace tf {
 /// empty `path` stands for the CUDA Toolkit's copy.
 llvm::Error linkLibdevice(llvm::Module &module, llvm::StringRef path);
 
+/// LLVM copies the names of files and functions into comments, where a newline
+/// would end the comment, and escapes a quote in a way that ptxas does not
+/// read. This writes each such byte of a name as an octal escape.
+void escapeSourceNames(llvm::Module &module);
+/// LLVM doubles the backslashes of those escapes in `.file`; this undoes that.
+std::string restoreFileEscapes(llvm::StringRef ptx);
+
 /// `ptxVersion` is times ten. Fails if LLVM does not know that version.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createTargetMachine(const Target &target, int ptxVersion);

@@ -3,6 +3,7 @@
 #include "Backend.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Support/FileGuard.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
@@ -38,6 +39,7 @@ std::string findLibdevice() {
 
 Expected<std::unique_ptr<Module>> readBitcode(StringRef path,
                                               LLVMContext &context) {
+  tf::recordInput(path);
   auto buffer = MemoryBuffer::getFile(path);
   if (!buffer)
     return errorCodeToError(buffer.getError());

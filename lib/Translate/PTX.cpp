@@ -5,6 +5,7 @@
 #include "Backend.h"
 
 #include "tf/Support/Error.h"
+#include "tf/Translate/PtxVersion.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
@@ -44,7 +45,7 @@ llvm::Expected<Destination> destinationOf(gpu::GPUModuleOp module) {
     return target.takeError();
 
   // The attribute's default version is too old for every target.
-  int ptxVersion = target->ptxVersion;
+  int ptxVersion = oldestPtxVersion(module, *target);
   if (StringRef features = nvvm.getFeatures(); !features.empty()) {
     int asked;
     if (!features.consume_front("+ptx") || features.getAsInteger(10, asked))
@@ -76,14 +77,24 @@ bool isPTXIdentifier(StringRef name) {
   return identifier.match(name) && name != "WARP_SZ";
 }
 
-/// LLVM would print these as they are, for ptxas to refuse.
+/// LLVM would print any other name as it is, for ptxas to read as PTX.
+template <typename SymbolOp>
+LogicalResult checkName(SymbolOp symbol, StringRef noun) {
+  StringRef name = symbol.getSymName();
+  if (symbol.getLinkage() == LLVM::Linkage::Private ||
+      symbol.getLinkage() == LLVM::Linkage::Internal || isPTXIdentifier(name))
+    return success();
+  static const llvm::Regex intrinsic("^llvm(\\.[a-zA-Z0-9_]+)+$");
+  if (intrinsic.match(name))
+    return success();
+  return emitError(symbol.getLoc())
+         << "PTX cannot name a " << noun << " '" << name
+         << "'; start with a letter, and use only letters, digits and '_'";
+}
+
 LogicalResult checkSignature(LLVM::LLVMFuncOp function) {
-  if (!function.isExternal() &&
-      function.getLinkage() == LLVM::Linkage::External &&
-      !isPTXIdentifier(function.getName()))
-    return emitError(function.getLoc())
-           << "PTX cannot name a function '" << function.getName()
-           << "'; start with a letter, and use only letters, digits and '_'";
+  if (failed(checkName(function, "function")))
+    return failure();
   if (!function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName()))
     return success();
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
@@ -107,6 +118,8 @@ LogicalResult checkOps(gpu::GPUModuleOp module, const Target &target) {
       return emitError(op->getLoc())
              << target.name << " has no instruction for '" << op->getName()
              << "'";
+    if (auto variable = dyn_cast<LLVM::GlobalOp>(op))
+      return checkName(variable, "variable");
     auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
     return function ? checkSignature(function) : success();
   };

@@ -23,7 +23,7 @@ USES: dict[str, list[str]] = {
     "Dialect": ["Layout", "Target", "mlir"],
     "Analysis": ["Dialect", "Repair"],
     "Transforms": ["Planner", "Analysis", "Report"],
-    "Conversion": ["Analysis"],
+    "Conversion": ["Analysis", "Translate"],
     "Translate": ["Target", "mlir"],
     "Pipelines": ["Transforms", "Conversion", "Translate"],
     "Runtime": [],

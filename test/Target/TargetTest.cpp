@@ -33,11 +33,28 @@ TEST(Target, FactsFollowTheArchitecture) {
   EXPECT_FALSE(get("sm_89").hasStoreMatrix.value);
 }
 
+TEST(Target, SharedMemoryOfTheEmbeddedAndLaterChips) {
+  for (auto [name, kibibytes] :
+       {std::pair("sm_87", 163), std::pair("sm_88", 99),
+        std::pair("sm_103a", 227), std::pair("sm_110f", 227),
+        std::pair("sm_121", 99)})
+    EXPECT_EQ(get(name).sharedBytesPerBlock.value, kibibytes * 1024) << name;
+}
+
+TEST(Target, OnlyWideAccessesAndFamiliesNeedANewerPtxOnBlackwell) {
+  EXPECT_EQ(get("sm_100a").ptxVersion.value, 86);
+  EXPECT_EQ(get("sm_120").ptxVersion.value, 87);
+  EXPECT_EQ(get("sm_120").widestGlobalPtxVersion.value, 88);
+  EXPECT_EQ(get("sm_120f").ptxVersion.value, 88);
+  for (const Target &target : allTargets())
+    EXPECT_GE(target.widestGlobalPtxVersion.value, target.ptxVersion.value);
+}
+
 TEST(Target, OnlyHopperIsMeasured) {
   for (const Target &target : allTargets()) {
     EXPECT_EQ(target.globalRules.basis == Basis::Measured,
               target.architecture == 90);
-    EXPECT_EQ(target.asyncDestinationRules.basis, Basis::Assumed);
+    EXPECT_EQ(target.asyncDestinationRules.basis, target.globalRules.basis);
   }
 }
 

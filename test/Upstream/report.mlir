@@ -79,7 +79,7 @@ gpu.module @kernels {
     %w = memref.load %tiled[%t, %t] : memref<8x8xf32, affine_map<(i, j) -> (j mod 2, i, j floordiv 2)>>
     // expected-remark @+1 {{not costed: it moves a vector of elements smaller than a byte}}
     %nibbles = vector.load %bits[%t] : memref<64xi4>, vector<2xi4>
-    // Private memory is not reported.
+    // expected-remark @+1 {{not costed: there is no model of local memory}}
     memref.store %v, %own[%i] : memref<4xf32, #gpu.address_space<private>>
     gpu.return
   }

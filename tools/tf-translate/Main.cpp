@@ -1,6 +1,7 @@
 //===- Main.cpp - Lowered IR to PTX ---------------------------------------===//
 
 #include "tf/Pipelines/Registration.h"
+#include "tf/Support/FileGuard.h"
 #include "tf/Support/OutputFile.h"
 #include "tf/Support/Version.h"
 #include "tf/Translate/InputModule.h"
@@ -63,6 +64,9 @@ int main(int argc, char **argv) {
     llvm::errs() << "tf-translate: error: bad command line; see --help\n";
     return 1;
   }
+
+  tf::FileGuard guard({argv, argv + argc});
+  tf::recordInput(libdevice);
 
   DialectRegistry registry;
   tf::registerTileFerry(registry);

@@ -3,14 +3,15 @@
 #ifndef TF_ANALYSIS_ACCESSSET_H
 #define TF_ANALYSIS_ACCESSSET_H
 
+#include "tf/Dialect/Kernel.h"
 #include "tf/Model/Result.h"
 
 #include "mlir/IR/Operation.h"
 
 namespace tf {
 
-/// The ops in GPU code that read or write a memref in global or shared memory,
-/// except those with a TransferOpInterface. docs/upstream.md has the rules.
+/// The ops in GPU code that may move bytes, except those with a
+/// TransferOpInterface. docs/upstream.md has the rules.
 struct AccessSet {
   struct Access {
     mlir::Operation *op;
@@ -32,9 +33,10 @@ struct AccessSet {
   std::vector<Group> groups;
 
   /// Reports a bad target. What cannot be analyzed is Uncosted, not an error.
-  static mlir::FailureOr<AccessSet> analyze(mlir::Operation *root,
-                                            llvm::StringRef targetSpelling,
-                                            bool withCauses);
+  /// `defaultBlock` is for kernels whose block the IR does not give.
+  static mlir::FailureOr<AccessSet>
+  analyze(mlir::Operation *root, llvm::StringRef targetSpelling,
+          bool withCauses, std::optional<LaunchExtents> defaultBlock);
 };
 
 } // namespace tf

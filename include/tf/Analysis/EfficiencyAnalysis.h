@@ -23,9 +23,11 @@ public:
   };
 
   /// Analyzes what is under `root`, and reports the copies that are bad.
-  static mlir::FailureOr<EfficiencyAnalysis> run(mlir::Operation *root,
-                                                 llvm::StringRef targetSpelling,
-                                                 AnalysisOptions options);
+  /// `defaultBlock` is for kernels whose block the IR does not give.
+  static mlir::FailureOr<EfficiencyAnalysis>
+  run(mlir::Operation *root, llvm::StringRef targetSpelling,
+      AnalysisOptions options,
+      std::optional<LaunchExtents> defaultBlock = std::nullopt);
 
   /// In program order.
   llvm::ArrayRef<Entry> entries() const { return all; }
@@ -46,7 +48,8 @@ public:
 
 private:
   mlir::LogicalResult addCopies(AnalysisOptions options);
-  mlir::LogicalResult addAccesses(AnalysisOptions options);
+  mlir::LogicalResult addAccesses(AnalysisOptions options,
+                                  std::optional<LaunchExtents> defaultBlock);
 
   std::string targetSpelling;
   mlir::Operation *root = nullptr;

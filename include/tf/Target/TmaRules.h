@@ -26,6 +26,33 @@ inline constexpr int kMbarrierBytes = 8;
 /// The swizzles Sw<B,4,3> on bytes, for B up to this, span 16 << B bytes. wgmma
 /// has the same ones.
 inline constexpr int kWidestSwizzleMode = 3;
+/// A map's last dimension steps through the buffer with a 32-bit coordinate.
+inline constexpr int64_t kReachLimitBytes = int64_t{INT32_MAX} * kChunkBytes;
+/// From this architecture on, a load names its destination as .shared::cta,
+/// which needs PTX 8.6. On sm_120, .shared::cluster compiles to a call.
+inline constexpr int kFirstArchitectureWithBlockLoads = 100;
+
+/// NVIDIA's erratum, in the release notes of driver 595.71.05: on Blackwell, a
+/// map whose dimensions overlap, as ours always do, can fault if less than this
+/// much memory lies behind it, unless its bit 85 is cleared.
+inline constexpr int64_t kErratumBufferBytes = int64_t{128} * 1024;
+inline constexpr int kErratumByte = 85 / 8;
+inline constexpr uint8_t kErratumBit = 1 << 85 % 8;
+/// The major compute capabilities of Blackwell.
+inline constexpr int kErratumFirstMajor = 10, kErratumLastMajor = 12;
+
+/// The L2 promotion of our maps, as CUtensorMapL2promotion numbers it.
+inline constexpr int kPromoteToLines = 2;
+
+/// The CUtensorMapDataType of unsigned integers of 1, 2, 4 or 8 B.
+constexpr int dataTypeOf(int64_t elementBytes) {
+  return elementBytes == 8 ? 4 : int(elementBytes / 2);
+}
+
+/// The CUtensorMapSwizzle that spans 0, 32, 64 or 128 B.
+constexpr int swizzleModeOf(int64_t swizzleBytes) {
+  return swizzleBytes == 128 ? 3 : int(swizzleBytes / 32);
+}
 
 } // namespace tf::tma
 

@@ -39,7 +39,9 @@ def AnalyzeTransferEfficiencyPass
     Option<"waive", "waive", "std::string", "",
            "Pass what is unproven: open-split, estimate, uncosted, choice, new or all">,
     Option<"excuse", "excuse", "std::string", "",
-           "Do not judge these copies, each given by name, buffer or FILE:LINE">
+           "Do not judge these copies, each given by name, buffer or FILE:LINE">,
+    ListOption<"block", "block", "int64_t",
+               "The block's shape X,Y,Z, for a kernel that states none">
   ];
 }
 
