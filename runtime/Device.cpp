@@ -107,6 +107,7 @@ Status Kernel::enqueue(std::span<const Argument> arguments,
   // The driver reads as many bytes as each parameter has: the low ones.
   static_assert(std::endian::native == std::endian::little);
   std::vector<void *> values;
+  values.reserve(arguments.size() + signature.tensorMaps.size());
   for (const Argument &argument : arguments)
     values.push_back(const_cast<int64_t *>(&argument.value));
   std::vector<TensorMap> maps(signature.tensorMaps.size());

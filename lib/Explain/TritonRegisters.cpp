@@ -114,9 +114,7 @@ Distribution distribute(const TritonEncoding &encoding, ArrayRef<int64_t> shape,
   // An extent of 1 changes no column-major index.
   Shape whole(shape);
   whole.insert(whole.begin() + axis, 1);
-  Distribution bases = distribute(*encoding.parent, whole, parser);
-  erase(bases.registers, 0);
-  return bases;
+  return distribute(*encoding.parent, whole, parser);
 }
 
 } // namespace
@@ -126,6 +124,8 @@ Split splitOf(const TritonType &type, Parser &parser) {
     return {};
   auto [registers, threads, warps] =
       distribute(type.encoding, type.shape, parser);
+  // Triton accesses no element twice from one thread.
+  erase(registers, 0);
   if (threads.size() != Log2_32(kMeshLanes))
     parser.fail(formatv("#ttg.{0} must have {1} lanes in a warp",
                         type.encoding.name, kMeshLanes));

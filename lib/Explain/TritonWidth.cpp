@@ -23,18 +23,14 @@ constexpr int64_t kWidestBytes = 16;
 /// How many of a thread's first values Triton joins in `memory`.
 static int64_t joinedValuesOf(const Transfer &transfer, const Operand &memory) {
   const ShardLayout &shard = *transfer.shard();
-  int64_t joined = 1, pitch = 0;
-  for (int64_t value = 1; value < shard.values(transfer.shape); value *= 2) {
-    int64_t index = shard.indexOf(transfer.shape, 0, value).value_or(0);
-    // Such a register repeats an earlier one, and is not accessed.
-    if (!index)
-      continue;
-    if (joined == 1)
-      pitch = index;
-    if (index != joined * pitch)
-      break;
+  auto indexOf = [&](int64_t value) {
+    return value < shard.values(transfer.shape)
+               ? shard.indexOf(transfer.shape, 0, value).value_or(0)
+               : 0;
+  };
+  int64_t joined = 1, pitch = indexOf(1);
+  while (pitch && indexOf(joined) == joined * pitch)
     joined *= 2;
-  }
   int64_t modePitch = 1;
   for (auto [extent, mode] :
        zip(transfer.shape, memory.layout.layout.modes())) {

@@ -40,20 +40,18 @@ ScalarType tf::partTypeOf(ScalarType type) {
   return {ScalarType::Float, uint8_t(type.bits / 2), type.lanes};
 }
 
-DeviceTensor tf::splitElements(DeviceTensor tensor, ScalarType part) {
+void tf::splitElements(DeviceTensor &tensor, ScalarType part) {
   if (int64_t parts = tensor.type.bytes() / part.bytes(); parts > 1) {
     for (DeviceTensor::Axis &axis : tensor.axes)
       axis.stride *= parts;
     tensor.axes.push_back({parts, 1});
   }
   tensor.type = part;
-  return tensor;
 }
 
 DeviceTensor tf::partOf(const DeviceTensor &tensor, Part part) {
-  if (tensor.type.code != ScalarType::Complex)
-    return tensor;
-  DeviceTensor parts = splitElements(tensor, partTypeOf(tensor.type));
+  DeviceTensor parts = tensor;
+  splitElements(parts, partTypeOf(tensor.type));
   parts.axes.pop_back();
   if (part == Part::Imaginary)
     parts.address += parts.type.bytes();

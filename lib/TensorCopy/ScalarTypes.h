@@ -16,11 +16,11 @@ ScalarType unsignedType(int64_t bytes);
 /// The type of a complex number's two parts. Any other type is its own.
 ScalarType partTypeOf(ScalarType type);
 
-/// The same memory, with a further axis if an element holds several of `part`.
-DeviceTensor splitElements(DeviceTensor tensor, ScalarType part);
+/// Views the memory as `part`, with a further axis if an element holds several.
+void splitElements(DeviceTensor &tensor, ScalarType part);
 
 enum class Part : uint8_t { Real, Imaginary };
-/// One part of each complex number. A real tensor is its own real part.
+/// One part of each number of a complex tensor.
 DeviceTensor partOf(const DeviceTensor &tensor, Part part);
 
 } // namespace tf

@@ -69,23 +69,28 @@ bool isComplex(const DeviceTensor &tensor) {
   return tensor.type.code == ScalarType::Complex;
 }
 
-/// Queues the kernels of a copy whose tensors have one shape.
-class Copier {
+/// Queues the kernels of a copy whose tensors have one shape. It changes them
+/// into the views that the kernels take.
+class KernelQueue {
 public:
-  Copier(runtime::Stream stream, runtime::KernelCache &cache)
+  KernelQueue(runtime::Stream stream, runtime::KernelCache &cache)
       : stream(stream), cache(cache) {}
 
-  Error copy(const DeviceTensor &to, const DeviceTensor &from) const {
+  Error copy(DeviceTensor &to, DeviceTensor &from) const {
     if (to.type == from.type)
       return moveWords(to, from);
-    if (isComplex(to) && isComplex(from))
-      return launch(splitElements(to, partTypeOf(to.type)),
-                    splitElements(from, partTypeOf(from.type)));
+    if (isComplex(to) && isComplex(from)) {
+      splitElements(to, partTypeOf(to.type));
+      splitElements(from, partTypeOf(from.type));
+      return launch(to, from);
+    }
     if (isComplex(to))
       return convertToComplex(to, from);
     if (isComplex(from) && to.type.code == ScalarType::Bool)
       return findNonzeroComplex(to, from);
-    return launch(to, partOf(from, Part::Real));
+    if (isComplex(from))
+      return launch(to, partOf(from, Part::Real));
+    return launch(to, from);
   }
 
 private:
@@ -94,16 +99,17 @@ private:
   }
 
   /// A copy that converts nothing moves unsigned words, whatever the type.
-  Error moveWords(const DeviceTensor &to, const DeviceTensor &from) const {
+  Error moveWords(DeviceTensor &to, DeviceTensor &from) const {
     int64_t wordBytes = MinAlign(from.type.bytes(), kWidestElementBytes);
     // A complex number need only be aligned as its parts are.
     if (isComplex(from))
       wordBytes = MinAlign(wordBytes, from.address | to.address);
-    return launch(splitElements(to, unsignedType(wordBytes)),
-                  splitElements(from, unsignedType(wordBytes)));
+    splitElements(to, unsignedType(wordBytes));
+    splitElements(from, unsignedType(wordBytes));
+    return launch(to, from);
   }
 
-  Error convertToComplex(DeviceTensor to, DeviceTensor from) const {
+  Error convertToComplex(DeviceTensor &to, DeviceTensor &from) const {
     // Extending the bits of a real part with zeros makes the whole number.
     if (int64_t bytes = to.type.bytes(); from.type == partTypeOf(to.type) &&
                                          bytes <= kWidestElementBytes &&
@@ -124,8 +130,7 @@ private:
 
   /// A kernel converts one element into one, so this tests each part, and then
   /// each pair of those answers as one word.
-  Error findNonzeroComplex(const DeviceTensor &to,
-                           const DeviceTensor &from) const {
+  Error findNonzeroComplex(const DeviceTensor &to, DeviceTensor &from) const {
     DeviceTensor pairs = from;
     pairs.type = unsignedType(2);
     auto order = to_vector(seq(pairs.axes.size()));
@@ -142,8 +147,10 @@ private:
             toError(stream.allocate(count * pairs.type.bytes(), memory)))
       return error;
     pairs.address = reinterpret_cast<int64_t>(memory.get());
-    if (Error error = launch(splitElements(pairs, to.type),
-                             splitElements(from, partTypeOf(from.type))))
+    DeviceTensor answers = pairs;
+    splitElements(answers, to.type);
+    splitElements(from, partTypeOf(from.type));
+    if (Error error = launch(answers, from))
       return error;
     return launch(to, pairs);
   }
@@ -189,5 +196,6 @@ Error tf::copyTensor(DeviceTensor destination, DeviceTensor source,
       overlap != Overlap::None)
     return makeError("dst and src {0} memory; copy src to a new tensor first",
                      overlap == Overlap::Some ? "share" : "may share");
-  return Copier({destination.device, stream}, cache).copy(destination, source);
+  return KernelQueue({destination.device, stream}, cache)
+      .copy(destination, source);
 }

@@ -135,7 +135,9 @@ def agrees(program: str, builder: Any, layout: Any, shape: Shape) -> bool:
         offsets = [xor_of(ours, element) for element in flat(linear.offset_bases)]
         same = offsets == [1 << bit for bit in range(len(ours))]
     else:
-        theirs = linear.lane_bases + linear.warp_bases + linear.reg_bases
+        # A register that repeats another is never accessed.
+        registers = [basis for basis in linear.reg_bases if any(basis)]
+        theirs = linear.lane_bases + linear.warp_bases + registers
         same = bases_of(found[1]) == flat(theirs)
     if not same:
         print(text, found[1] if found else done.stderr, linear, sep="\n  ")
