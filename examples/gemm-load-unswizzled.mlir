@@ -3,7 +3,8 @@
 //
 // Shared memory holds core matrices of 8 rows by 16 B. The two halves of a global
 // sector land far apart, so cp.async.cg fetches it twice: full width, but half
-// utilization, whichever lane moves what. gemm-load-swizzled.mlir is the cure.
+// utilization, whichever lane moves what. It also takes 32 wavefronts a request
+// where 4 would do, and so does cp.async.ca. gemm-load-swizzled.mlir is the cure.
 
 !a = !tf.tile<8192x5120xbf16, global, #tf.layout<(8192,5120):(5120,1)>, align = 256>
 !b = !tf.tile<17408x5120xbf16, global, #tf.layout<(17408,5120):(5120,1)>, align = 256>

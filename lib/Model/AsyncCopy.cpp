@@ -155,8 +155,10 @@ Counts tf::countAsyncDestination(const Target &target,
       lines.add(request.source.address[std::countr_zero(lanes)] &
                 -target.lineBytes);
     }
-    counts.idealWavefronts =
-        idealBypassingWavefronts(target, vectors, std::ssize(lines.distinct()));
+    // A request that takes more than its lines do is held to the dense count.
+    bool oneEach = std::ssize(lines.distinct()) == counts.wavefronts;
+    counts.idealWavefronts = idealBypassingWavefronts(
+        target, vectors, oneEach ? counts.wavefronts : 0);
   }
   if (rules.readers)
     forEachGroup(target, request, *rules.readers,

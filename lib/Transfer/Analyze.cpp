@@ -72,7 +72,7 @@ std::vector<Cause> findCauses(const Plan &plan, const Target &target,
       continue;
     const std::optional<SideFigures> &side = figures[sample->traffic];
     bool always = side && wastedBytes(target, side->total) > 0;
-    if (bound && bound->worst && !always)
+    if (bound && !bound->runTimeValues.empty() && !always)
       cause->text = "at worst, " + cause->text;
     if (open)
       cause->text = "with TileFerry's split, " + cause->text;
@@ -111,6 +111,11 @@ Efficiency classify(const Transfer &transfer, const Target &target,
   if (found) {
     bound.openSplit = true;
     bound.attainedByOneSplit = found->attainsBound;
+    // The bound on cp.async also covers splits that no compiler writes, such as
+    // diagonals. Alone, it would hide what every usual split costs.
+    if (figures.worst[Traffic::AsyncSharedStore] &&
+        figures.worst.conflictFactor() > figures.best.conflictFactor())
+      bound.worst = figures.worst;
   }
   if (varies) {
     bound.worst = figures.worst;

@@ -174,32 +174,25 @@ private:
     int64_t vectors = std::ssize(routes) * tile.copies;
     sortAndUnique(routes);
     sortAndUnique(lines);
-    // Copies of a part may share lines unless the part fills its own.
-    auto fillsLines = [&](Role side) {
-      return llvm::all_of(tile.walk.rangesOf(side), [&](OffsetRange range) {
-        return (range.first | range.second) %
-                   map.elementsIn(target.lineBytes) ==
-               0;
-      });
-    };
-    auto inTile = [&](size_t count, bool copiesAreApart) {
-      return int64_t(count) * (copiesAreApart ? tile.copies : 1);
-    };
-    auto spansOneLine = [&](Role side) {
-      auto ranges = tile.walk.rangesOf(side);
-      int64_t line = -map.elementsIn(target.lineBytes);
-      return (ranges.front().first & line) ==
-             ((ranges.back().second - 1) & line);
-    };
-    auto isApart = [&](Role side) {
-      return fillsLines(side) || spansOneLine(side);
-    };
-    total.wavefronts = std::max(
-        total.wavefronts, inTile(routes.size(), llvm::any_of(kRoles, isApart)));
-    total.idealWavefronts = std::clamp(
-        idealBypassingWavefronts(target, vectors,
-                                 inTile(lines.size(), isApart(Role::Source))),
-        total.idealWavefronts, total.wavefronts);
+    // Copies of a part lie whole lines apart, but they may still share lines
+    // unless the part fills its own or lies in one.
+    int64_t line = map.elementsIn(target.lineBytes);
+    bool copiesAreApart = llvm::any_of(kRoles, [&](Role side) {
+      std::vector<OffsetRange> ranges = tile.walk.rangesOf(side);
+      return (ranges.front().first & -line) ==
+                 ((ranges.back().second - 1) & -line) ||
+             llvm::all_of(ranges, [&](OffsetRange range) {
+               return (range.first | range.second) % line == 0;
+             });
+    });
+    total.wavefronts =
+        std::max(total.wavefronts,
+                 std::ssize(routes) * (copiesAreApart ? tile.copies : 1));
+    int64_t globalLines = std::ssize(lines) * tile.copies;
+    if (total.wavefronts <= globalLines)
+      total.idealWavefronts =
+          std::clamp(idealBypassingWavefronts(target, vectors, globalLines),
+                     total.idealWavefronts, total.wavefronts);
   }
 
   void boundSectors(llvm::ArrayRef<ByteRange> ranges,

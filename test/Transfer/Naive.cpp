@@ -88,7 +88,8 @@ void countByLines(const LaneBytes &from, const LaneBytes &to, Counts &total) {
                        key[3], written});
   total.wavefronts += std::ssize(wavefronts);
   int64_t dense = (lanes + 7) / 8, rows = std::ssize(lines);
-  total.idealWavefronts += rows > dense && rows <= 2 * dense ? rows : dense;
+  total.idealWavefronts +=
+      rows == std::ssize(wavefronts) && rows <= 2 * dense ? rows : dense;
 }
 
 void countWavefronts(const LaneBytes &lanes, int width, bool mayPair,
