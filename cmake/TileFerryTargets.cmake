@@ -60,7 +60,12 @@ endif()
 set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
 
 function(tf_configure_target name uses_mlir)
-  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
+  # A library may part its files into folders. A test folder holds other programs.
+  set(glob GLOB)
+  if(CMAKE_CURRENT_SOURCE_DIR MATCHES "/lib/[^/]+$")
+    set(glob GLOB_RECURSE)
+  endif()
+  file(${glob} sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
   target_sources(${name} PRIVATE ${sources})
   target_link_libraries(${name} PRIVATE $<BUILD_INTERFACE:TFOptions>
                                 PUBLIC TFHeaders ${ARGN})
