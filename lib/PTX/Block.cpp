@@ -9,8 +9,8 @@ using namespace tf::ptx;
 
 /// A warp yields after this many instructions, in case it spins on another.
 constexpr int64_t kTurnInstructions = 1 << 16;
-/// Races in global memory are costly to find, so only the first blocks and the
-/// last are watched.
+/// Races within a block are costly to find in global memory, so only the first
+/// blocks and the last are watched for them.
 constexpr int64_t kBlocksWatchedInGlobal = 8;
 
 Block::Block(const LaunchState &launch)
@@ -98,6 +98,7 @@ void Block::reset(int64_t index) {
                   index < kBlocksWatchedInGlobal ||
                       index + 1 == launch.grid.count());
     copyGroups.assign(threads, {});
+    startWatching(index);
   }
   instructions = 0;
   distrustsShared = distrustsLocal = guessed = false;
@@ -109,8 +110,10 @@ llvm::Error Block::run(int64_t index, int64_t weight) {
   reset(index);
   counter.startBlock(index, weight);
   schedule();
-  if (launch.checked)
+  if (launch.checked) {
     checkCopiesAtEnd();
+    finishWatching();
+  }
   counter.tally.warpInstructions += instructions;
   if (failure)
     return llvm::make_error<KernelError>(*failure);

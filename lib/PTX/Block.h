@@ -9,8 +9,8 @@
 #ifndef TF_LIB_PTX_BLOCK_H
 #define TF_LIB_PTX_BLOCK_H
 
+#include "GridHazards.h"
 #include "Guesses.h"
-#include "Hazards.h"
 #include "Tally.h"
 
 namespace tf::ptx {
@@ -67,11 +67,14 @@ private:
     /// Asynchronous work decides when its phases end.
     bool awaitsCopies = false;
   };
-  /// Shared bytes that one thread's asynchronous copy has in flight.
+  /// Bytes that one thread's asynchronous copy has in flight.
   struct Copy {
+    Space space;
     uint64_t address;
     int64_t sizeBytes;
-    uint32_t group, origin;
+    uint32_t origin;
+    bool writes;
+    uint32_t group = 0;
   };
   struct CopyGroups {
     uint32_t committed = 0;
@@ -112,16 +115,32 @@ private:
 
   // BlockPlaces.cpp
   Place locate(Space space, uint64_t address, int64_t sizeBytes, int thread);
-  /// Locates an access and, in a checked run, checks and records it.
+  /// Locates an access and, in a checked run, checks and records it. `data`
+  /// is what a write will store, which must be given for global memory.
   Place touch(const Op &op, Space space, uint64_t address, int64_t sizeBytes,
               int thread, bool writes,
-              std::optional<Stamp> stamp = std::nullopt);
+              std::optional<Stamp> stamp = std::nullopt,
+              const uint8_t *data = nullptr);
   bool isWithinSharedVariable(uint64_t address, int64_t sizeBytes) const;
   std::string describe(const Place &place) const;
-  void report(const Hazard &hazard, const Op &op, Place place, int thread,
-              bool writes);
+  void report(const Hazard &hazard, const Hazards::Touch &touched);
   void forgetShared(uint64_t address, int64_t sizeBytes);
   void distrust(const Access &access);
+
+  // BlockOrdering.cpp
+  void updateAtomically(Warp &warp, const Op &op, LaneMask lanes,
+                        const Lanes &address);
+  void fence(Warp &warp, uint32_t ordering);
+  void passFlags(Warp &warp, const Op &op, LaneMask lanes,
+                 const Lanes &address);
+  void noteProgress();
+  void poll(Warp &warp, const Op &op, uint64_t address);
+  void watchAcrossBlocks(const Hazards::Touch &touched, uint8_t ordering,
+                         const uint8_t *data);
+  void startCopy(CopyGroup group, int thread, Copy copy);
+  void finishCopy(const Copy &copy, int thread, Stamp done);
+  void startWatching(int64_t index);
+  void finishWatching();
 
   // BlockBulk.cpp
   void copyBulk(Warp &warp, const Op &op, int lane);
@@ -160,6 +179,13 @@ private:
   BranchRegions regions;
   LoopNest loops;
   Hazards hazards;
+  /// Set if flags can order this block and others.
+  std::optional<GridOrder> gridOrder;
+  AccessLog globalLog;
+  int64_t blockNumber = 0;
+  /// By access and warp, where a strong read last looked.
+  llvm::DenseMap<std::pair<uint32_t, int>, uint64_t> polledAddresses;
+  int idlePolls = 0;
 
   ThreadPlace position;
   std::vector<Warp> warps;
@@ -174,8 +200,8 @@ private:
   std::array<Barrier, 16> barriers;
   std::map<uint32_t, Mbarrier> mbarriers;
   uint32_t nextMbarrierAgent = 0;
-  /// By thread: those of cp.async, and those of bulk stores.
-  std::vector<std::array<CopyGroups, 2>> copyGroups;
+  /// By thread and CopyGroup.
+  std::vector<std::array<CopyGroups, 3>> copyGroups;
 
   int64_t instructions = 0;
   /// A store that we could not follow may have changed any byte.

@@ -102,15 +102,24 @@ void Block::copyRun(Warp &warp, const Op &op, int lane, uint64_t inShared,
                     uint64_t inGlobal, int64_t sizeBytes, Stamp stamp) {
   bool loads = program.accesses[op.access].operation == Access::BulkLoad;
   int thread = warp.threadOf(lane);
-  uint8_t *global =
-      touch(op, Space::Global, inGlobal, sizeBytes, thread, !loads).data;
-  uint8_t *near =
-      touch(op, Space::Shared, inShared, sizeBytes, thread, loads, stamp).data;
+  auto touchSide = [&](bool isShared, const uint8_t *data) {
+    return touch(op, isShared ? Space::Shared : Space::Global,
+                 isShared ? inShared : inGlobal, sizeBytes, thread,
+                 /*writes=*/isShared == loads, stamp, data)
+        .data;
+  };
+  const uint8_t *from = touchSide(/*isShared=*/!loads, nullptr);
+  uint8_t *to =
+      failure ? nullptr : touchSide(/*isShared=*/loads, loads ? nullptr : from);
   if (failure)
     return;
-  std::memcpy(loads ? near : global, loads ? global : near, sizeBytes);
-  if (CopyGroups &groups = copyGroups[thread][true]; !loads)
-    groups.copies.push_back({inShared, sizeBytes, groups.committed, op.origin});
+  std::memcpy(to, from, sizeBytes);
+  if (loads)
+    return;
+  startCopy(CopyGroup::BulkReads, thread,
+            {Space::Shared, inShared, sizeBytes, op.origin, /*writes=*/false});
+  startCopy(CopyGroup::BulkWrites, thread,
+            {Space::Global, inGlobal, sizeBytes, op.origin, /*writes=*/true});
 }
 
 int64_t Block::copyLinear(Warp &warp, const Op &op, int lane, Stamp stamp) {

@@ -57,9 +57,10 @@ Block::Mbarrier *Block::findMbarrier(Warp &warp, const Op &op, size_t source,
     return nullptr;
   }
   // The thread must be ordered after the initialization.
-  if (auto hazard = hazards.read(
-          {Space::Shared, address, 1, thread, hazards.now(thread, op.origin)}))
-    report(*hazard, op, place, thread, /*writes=*/false);
+  Hazards::Touch touched{Space::Shared, address, 1, thread,
+                         hazards.now(thread, op.origin)};
+  if (auto hazard = hazards.record(touched))
+    report(*hazard, touched);
   return &found->second;
 }
 
@@ -100,10 +101,9 @@ void Block::updateMbarrier(Warp &warp, const Op &op, int lane) {
                                 arrivals, mbarrier->pending,
                                 mbarrier->pendingBytes));
     if (op.sync == SyncOperation::MbarrierAfterCopies)
-      for (const Copy &copy :
-           std::exchange(copyGroups[thread][false].copies, {}))
-        hazards.complete(copy.address, copy.sizeBytes, thread,
-                         {mbarrier->phase + 1, mbarrier->agent});
+      for (const Copy &copy : std::exchange(
+               copyGroups[thread][size_t(CopyGroup::Async)].copies, {}))
+        finishCopy(copy, thread, {mbarrier->phase + 1, mbarrier->agent});
     else if (arrivals)
       hazards.release(warp.index, mbarrier->arriving);
   }

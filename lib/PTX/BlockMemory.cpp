@@ -63,6 +63,8 @@ void Block::access(Warp &warp, const Op &op, LaneMask lanes, LaneMask unsure) {
       load(warp, op, lanes, unsure | lost, address);
     else if (access.movesData)
       store(warp, op, lanes, address);
+    if (launch.checked && access.ordering)
+      passFlags(warp, op, lanes, address);
     return;
   case Access::LoadMatrix:
   case Access::StoreMatrix:
@@ -75,6 +77,11 @@ void Block::access(Warp &warp, const Op &op, LaneMask lanes, LaneMask unsure) {
       copyBulk(warp, op, lane);
     return;
   case Access::Atomic:
+    if (launch.checked) {
+      counter.countUncosted(op.access, access.space, address[firstLane(lanes)]);
+      updateAtomically(warp, op, lanes, address);
+      return passFlags(warp, op, lanes, address);
+    }
     for (int lane : EachLane{access.movesData ? lanes : 0})
       if (Place place = touch(op, access.space, address[lane], 1,
                               warp.threadOf(lane), true);
@@ -214,16 +221,21 @@ void Block::store(Warp &warp, const Op &op, LaneMask lanes,
   const Access &access = program.accesses[op.access];
   int bytes = op.mode.type.bytes();
   for (int lane : EachLane{lanes}) {
+    std::array<uint8_t, kMaxWidthBytes> data;
+    for (size_t source = 1; source < op.sources.size(); ++source) {
+      uint64_t value = warp.read(op, source, lane);
+      copyElement(&data[(source - 1) * bytes], &value, bytes);
+    }
     Place place = touch(op, access.space, address[lane], access.widthBytes,
-                        warp.threadOf(lane), true);
+                        warp.threadOf(lane), true, std::nullopt, data.data());
     for (size_t source = 1; place.data && source < op.sources.size();
          ++source) {
-      uint64_t value = warp.read(op, source, lane);
+      size_t offset = (source - 1) * bytes;
       uint64_t known =
           warp.unknown(op, source) & laneBit(lane) ? 0 : ~uint64_t{0};
-      copyElement(place.data + (source - 1) * bytes, &value, bytes);
+      copyElement(place.data + offset, &data[offset], bytes);
       if (!launch.checked)
-        copyElement(place.known + (source - 1) * bytes, &known, bytes);
+        copyElement(place.known + offset, &known, bytes);
     }
   }
 }
@@ -304,11 +316,12 @@ void Block::copyAsync(Warp &warp, const Op &op, LaneMask lanes,
       return fail(Fault::IllegalOperand, op.origin, thread,
                   llvm::formatv("source size {0} exceeds the copy's {1} B",
                                 uint32_t(given[lane]), width));
+    Stamp inFlight{Stamp::kInFlight, uint64_t(thread), op.origin};
     Place source = sizes[lane] ? touch(op, Space::Global, from[lane],
-                                       sizes[lane], thread, false)
+                                       sizes[lane], thread, false, inFlight)
                                : Place{};
-    Place place = touch(op, Space::Shared, to[lane], width, thread, true,
-                        Stamp{Stamp::kInFlight, uint64_t(thread), op.origin});
+    Place place =
+        touch(op, Space::Shared, to[lane], width, thread, true, inFlight);
     if (!place.data)
       continue;
     std::fill_n(place.data, width, 0);
@@ -317,9 +330,13 @@ void Block::copyAsync(Warp &warp, const Op &op, LaneMask lanes,
     bool isSure = !((unknownSize | warp.unknown(op, 1)) & laneBit(lane));
     std::fill_n(place.known, width,
                 isSure && (!sizes[lane] || (source.data && !source.known)));
-    if (launch.checked) {
-      CopyGroups &groups = copyGroups[thread][false];
-      groups.copies.push_back({to[lane], width, groups.committed, op.origin});
-    }
+    if (!launch.checked)
+      continue;
+    startCopy(CopyGroup::Async, thread,
+              {Space::Shared, to[lane], width, op.origin, /*writes=*/true});
+    if (source.data)
+      startCopy(CopyGroup::Async, thread,
+                {Space::Global, from[lane], int64_t(sizes[lane]), op.origin,
+                 /*writes=*/false});
   }
 }

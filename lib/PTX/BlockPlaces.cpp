@@ -85,7 +85,7 @@ std::string Block::describe(const Place &place) const {
 
 Block::Place Block::touch(const Op &op, Space space, uint64_t address,
                           int64_t sizeBytes, int thread, bool writes,
-                          std::optional<Stamp> stamp) {
+                          std::optional<Stamp> stamp, const uint8_t *data) {
   Place place = locate(space, address, sizeBytes, thread);
   if (!launch.checked) {
     // Given contents may not hold once the kernel writes to their buffer.
@@ -108,28 +108,38 @@ Block::Place Block::touch(const Op &op, Space space, uint64_t address,
                          describe(place)));
     return {place.space, place.address};
   }
-  bool isBulk = op.kind == Op::Memory && program.accesses[op.access].isBulk();
-  if (isShared || (place.space == Space::Global && !isBulk)) {
-    Hazards::Touch touch{place.space,
+  if (!isShared && place.space != Space::Global)
+    return place;
+
+  const Access *access =
+      op.kind == Op::Memory ? &program.accesses[op.access] : nullptr;
+  Hazards::Touch touched{place.space,
                          place.address,
                          sizeBytes,
                          thread,
                          stamp.value_or(hazards.now(thread, op.origin)),
-                         isBulk};
-    if (auto hazard = writes ? hazards.write(touch) : hazards.read(touch);
-        hazard && !failure)
-      report(*hazard, op, place, thread, writes);
-  }
+                         data &&
+                             std::equal(data, data + sizeBytes, place.data)};
+  touched.stamp.writes = writes;
+  touched.stamp.isStrong = access && access->ordering & kStrong;
+  touched.stamp.isBulk = access && access->isBulk();
+  if (auto hazard = hazards.record(touched); hazard && !failure)
+    report(*hazard, touched);
+  if (isShared || !access)
+    return place;
+  if (touched.stamp.time == Stamp::kInFlight)
+    touched.stamp.time = hazards.now(thread, op.origin).time;
+  watchAcrossBlocks(touched, access->ordering, data);
   return place;
 }
 
-void Block::report(const Hazard &hazard, const Op &op, Place place, int thread,
-                   bool writes) {
-  place.address = hazard.address;
-  std::string ours =
-      llvm::formatv("{0} of {1}", writes ? "write" : "read", describe(place));
+void Block::report(const Hazard &hazard, const Hazards::Touch &touched) {
+  auto nameOf = [](Stamp stamp) { return stamp.writes ? "write" : "read"; };
+  uint32_t origin = touched.stamp.origin;
+  std::string ours = llvm::formatv("{0} of {1}", nameOf(touched.stamp),
+                                   describe({touched.space, hazard.address}));
   if (hazard.fault == Fault::UnwrittenRead)
-    return fail(hazard.fault, op.origin, thread,
+    return fail(hazard.fault, origin, touched.thread,
                 ours + ", which is unwritten so far");
 
   SourceLocation at = program.locationOf(hazard.earlier.origin);
@@ -145,9 +155,8 @@ void Block::report(const Hazard &hazard, const Op &op, Place place, int thread,
       : hazard.fault == Fault::NotWaitedFor
           ? "{0}, whose asynchronous {1} in {2} was not waited for"
           : "no fence.proxy.async separates the bulk {0} from its {1} in {2}";
-  fail(hazard.fault, op.origin, thread,
-       llvm::formatv(format, ours, hazard.earlierWrote ? "write" : "read",
-                     theirs));
+  fail(hazard.fault, origin, touched.thread,
+       llvm::formatv(format, ours, nameOf(hazard.earlier), theirs));
 }
 
 void Block::forgetShared(uint64_t address, int64_t sizeBytes) {

@@ -30,10 +30,12 @@ Block::Path::State Block::synchronize(Warp &warp, const Op &op,
       waitForCopies(warp, op, lane);
     break;
   case SyncOperation::Fence:
+    if (launch.checked)
+      fence(warp, op.mode.option);
     break;
   case SyncOperation::ProxyFence:
     if (launch.checked)
-      hazards.fenceProxy(warp.index);
+      hazards.fenceProxy(warp.index, Space(op.mode.option));
     break;
   case SyncOperation::MbarrierWait:
   case SyncOperation::MbarrierProbe:
@@ -153,14 +155,15 @@ void Block::waitForCopies(Warp &warp, const Op &op, int lane) {
     return copy.group < firstPending;
   });
   for (const Copy &copy : llvm::make_range(groups.copies.begin(), end))
-    hazards.complete(copy.address, copy.sizeBytes, thread,
-                     hazards.now(thread, 0));
+    finishCopy(copy, thread, hazards.now(thread, 0));
   groups.copies.erase(groups.copies.begin(), end);
 }
 
 void Block::checkCopiesAtEnd() {
   for (auto [thread, groups] : llvm::enumerate(copyGroups))
-    if (const std::vector<Copy> &stores = groups[true].copies; !stores.empty())
+    if (const std::vector<Copy> &stores =
+            groups[size_t(CopyGroup::BulkReads)].copies;
+        !stores.empty())
       return fail(Fault::NotWaitedFor, stores.front().origin, thread,
                   "the block ends, giving up its shared memory, while a bulk "
                   "copy that reads it "

@@ -118,6 +118,32 @@ static void decodeDotProduct(Decoder &d, Type type) {
   });
 }
 
+/// The option says whether it is the maximum.
+static U minOrMax(const Mode &m, U a, U b) {
+  U chosen = (m.key(a) < m.key(b)) == bool(m.option) ? b : a;
+  return m.rectifies && chosen & m.signBit ? 0 : chosen;
+}
+
+/// add, min and max on the two halves of .s16x2 or .u16x2.
+static void decodePacked(Decoder &d) {
+  Type type = d.takeType();
+  if (type.isFloat() || type.bits != 32)
+    return d.reject();
+  Mode half({type.kind, 16}, d.mnemonic == "max");
+  half.rectifies = d.take("relu");
+  auto emit = [&](auto function) {
+    d.emitLanewise(d.result(), d.sources(1, 2, kB32), half, function);
+  };
+  if (d.mnemonic == "add")
+    emit([](const Mode &m, U a, U b) {
+      return ((a >> 16) + (b >> 16)) << 16 | ((a + b) & m.mask);
+    });
+  else
+    emit([](const Mode &m, U a, U b) {
+      return minOrMax(m, a >> 16, b >> 16) << 16 | (minOrMax(m, a, b) & m.mask);
+    });
+}
+
 bool ptx::decodeInteger(Decoder &d) {
   llvm::StringRef name = d.mnemonic;
   auto isOneOf = [&](std::initializer_list<llvm::StringRef> names) {
@@ -131,7 +157,9 @@ bool ptx::decodeInteger(Decoder &d) {
     }
     return type;
   };
-  if (isOneOf({"add", "addc", "sub", "subc"}))
+  if (isOneOf({"add", "min", "max"}) && d.peekType().value_or(kB32).isPair)
+    decodePacked(d);
+  else if (isOneOf({"add", "addc", "sub", "subc"}))
     decodeSum(d, takeType());
   else if (isOneOf({"mul", "mad", "madc", "mul24", "mad24"}))
     decodeProduct(d, takeType());
@@ -152,10 +180,8 @@ bool ptx::decodeInteger(Decoder &d) {
   else if (isOneOf({"min", "max"})) {
     Mode mode(takeType(), name == "max");
     mode.rectifies = d.take("relu");
-    d.emitSimple(mode, [](const Mode &m, U a, U b) {
-      U chosen = (m.key(a) < m.key(b)) == bool(m.option) ? b : a;
-      return m.rectifies && chosen & m.signBit ? 0 : chosen;
-    });
+    d.emitSimple(mode,
+                 [](const Mode &m, U a, U b) { return minOrMax(m, a, b); });
   } else
     return false;
   return true;

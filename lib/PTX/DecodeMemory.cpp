@@ -1,5 +1,6 @@
 //===- DecodeMemory.cpp - Loads, stores and copies ------------------------===//
 
+#include "Atomics.h"
 #include "Decoder.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -9,8 +10,6 @@ using namespace tf::ptx;
 
 namespace {
 
-/// The widest access of any target.
-constexpr int kMaxWidthBytes = 32;
 constexpr int kMatrixRows = 8, kMatrixRowBytes = 16;
 
 void accessCallParameter(Decoder &d, bool loads, Reg firstByte,
@@ -68,18 +67,47 @@ void decodeLoadOrStore(Decoder &d) {
     return d.reject();
   Access access{d.mnemonic == "st" ? Access::Store : Access::Load,
                 d.takeSpace()};
-  access.isVolatile =
-      d.takeOneOf({"volatile", "relaxed", "acquire", "release"}) >= 0;
+  access.ordering = takeOrdering(d, /*unstated=*/0);
+  access.isVolatile = access.ordering;
   access.isReadOnly = d.take("nc");
   d.take("weak");
   d.take("mmio");
-  d.takeOneOf({"cta", "cluster", "gpu", "sys"});
   d.takeOneOf({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
   d.ignorePrefixed({"L1::", "L2::"});
   int count = 1 << (1 + d.takeOneOf({"v2", "v4", "v8"}));
   Type type = d.takeType();
   access.widthBytes = count * type.bytes();
   emitLoadOrStore(d, access, type, count);
+}
+
+void decodeAtomic(Decoder &d) {
+  if (d.has("shared::cluster"))
+    return d.reject();
+  Access access{Access::Atomic, d.takeSpace()};
+  access.ordering = takeOrdering(d, /*unstated=*/kStrong);
+  int operation = d.takeOneOf(
+      {"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+  d.take("noftz");
+  d.ignorePrefixed({"L2::"});
+  size_t count = 1 << (1 + d.takeOneOf({"v2", "v4", "v8"}));
+  Type type = d.takeType();
+  access.widthBytes = count * type.bytes();
+  bool returns = d.mnemonic == "atom";
+  if (operation < 0 || type.bits < 16 || type.bits > 64 ||
+      d.elements(1 + returns).size() != count ||
+      (returns && d.elements(0).size() != count))
+    return d.reject();
+
+  llvm::SmallVector<Reg> results, sources(1);
+  std::tie(sources[0], access.offsetBytes) =
+      d.addressParts(returns, access.space);
+  for (const Operand &element : d.elements(1 + returns))
+    sources.push_back(d.source(element, type));
+  if (AtomicOperation(operation) == AtomicOperation::CompareAndSwap)
+    sources.push_back(d.source(3, type));
+  for (const Operand &element : d.elements(0).take_front(returns ? count : 0))
+    results.push_back(d.result(element));
+  d.emitAccess(access, results, sources, Mode(type, operation));
 }
 
 void decodeMatrixAccess(Decoder &d) {
@@ -149,9 +177,22 @@ void decodeBulkCopy(Decoder &d) {
 
 } // namespace
 
+uint8_t ptx::takeOrdering(Decoder &d, uint8_t unstated) {
+  constexpr uint8_t kBoth = kStrong | kAcquires | kReleases;
+  constexpr uint8_t kSemantics[] = {
+      kStrong, kStrong, kStrong | kAcquires, kStrong | kReleases, kBoth, kBoth};
+  int semantics = d.takeOneOf(
+      {"volatile", "relaxed", "acquire", "release", "acq_rel", "sc"});
+  uint8_t ordering = semantics < 0 ? unstated : kSemantics[semantics];
+  bool isOfBlock = d.takeOneOf({"cta", "cluster", "gpu", "gl", "sys"}) == 0;
+  return ordering && !isOfBlock ? ordering | kSpansBlocks : ordering;
+}
+
 bool ptx::decodeMemory(Decoder &d) {
   if (d.mnemonic == "ld" || d.mnemonic == "ldu" || d.mnemonic == "st")
     decodeLoadOrStore(d);
+  else if (d.mnemonic == "atom" || d.mnemonic == "red")
+    decodeAtomic(d);
   else if (d.mnemonic == "ldmatrix" || d.mnemonic == "stmatrix")
     decodeMatrixAccess(d);
   else if (d.mnemonic != "cp" || !d.take("async"))

@@ -94,13 +94,18 @@ bool decodeCopyCompletion(Decoder &d) {
   if (step < 0)
     return false;
   d.take("async");
-  d.take("read");
-  bool isBulk = d.take("bulk");
-  if (step != Wait)
-    emitSync(d, SyncOperation::CommitGroup, {}, isBulk);
-  if (step != Commit)
-    emitSync(d, SyncOperation::WaitGroup, step == Wait ? d.source(0) : kZero,
-             isBulk);
+  llvm::SmallVector<CopyGroup, 2> groups = {CopyGroup::Async};
+  if (d.take("bulk"))
+    groups = {CopyGroup::BulkReads, CopyGroup::BulkWrites};
+  if (d.take("read"))
+    groups.truncate(1);
+  for (CopyGroup group : groups) {
+    if (step != Wait)
+      emitSync(d, SyncOperation::CommitGroup, {}, uint32_t(group));
+    if (step != Commit)
+      emitSync(d, SyncOperation::WaitGroup, step == Wait ? d.source(0) : kZero,
+               uint32_t(group));
+  }
   return true;
 }
 
@@ -110,7 +115,15 @@ void emitPrefetch(Decoder &d) {
   d.emitAccess(access, {}, d.address(0, access.space));
 }
 
-/// Instructions that change no value, and order nothing that we check.
+void decodeFence(Decoder &d) {
+  if (d.has("proxy") && d.has("async"))
+    return emitSync(d, SyncOperation::ProxyFence, {}, uint32_t(d.takeSpace()));
+  bool isRestricted = d.has("proxy") || d.has("mbarrier_init");
+  emitSync(d, SyncOperation::Fence, {},
+           isRestricted ? 0 : takeOrdering(d, kAcquires | kReleases));
+}
+
+/// Fences, and instructions that change no value.
 bool isHint(Decoder &d) {
   return d.has("prefetch") ||
          llvm::is_contained({"fence", "membar", "nanosleep", "setmaxnreg",
@@ -123,10 +136,8 @@ bool isHint(Decoder &d) {
 
 bool ptx::decodeSync(Decoder &d) {
   if (isHint(d)) {
-    if (d.has("proxy") && d.has("async") && !d.has("global"))
-      emitSync(d, SyncOperation::ProxyFence);
-    else if (d.mnemonic == "fence" || d.mnemonic == "membar")
-      emitSync(d, SyncOperation::Fence);
+    if (d.mnemonic == "fence" || d.mnemonic == "membar")
+      decodeFence(d);
     else if ((d.has("prefetch") || d.mnemonic.starts_with("prefetch")) &&
              !d.has("tensormap"))
       emitPrefetch(d);

@@ -170,6 +170,10 @@ bool decodeTensorCore(Decoder &d);
 bool decodeMemory(Decoder &d);
 bool decodeSync(Decoder &d);
 
+/// The semantics and the scope of an access or a fence, as a set of Ordering.
+/// With no semantics it is `unstated`.
+uint8_t takeOrdering(Decoder &d, uint8_t unstated);
+
 /// A float type with its rounding, .ftz, .sat, .satfinite and .relu.
 Mode takeFloatMode(Decoder &d, Type type);
 /// One element, with .ftz applied.

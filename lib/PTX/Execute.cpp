@@ -2,7 +2,9 @@
 
 #include "tf/PTX/Execute.h"
 
+#include "Atomics.h"
 #include "Grid.h"
+#include "GridHazards.h"
 #include "tf/Support/Error.h"
 
 using namespace tf;
@@ -13,12 +15,18 @@ namespace {
 /// A multiple of every swizzle's period, so that it changes no figure.
 constexpr int64_t kSharedGapBytes = 1024;
 
+bool canRun(const Program &program, const Op &op) {
+  if (op.kind != Op::Memory)
+    return op.kind != Op::Opaque;
+  const Access &access = program.accesses[op.access];
+  if (access.operation == Access::Atomic)
+    return access.widthBytes;
+  return access.operation != Access::Other || access.isPrefetch;
+}
+
 llvm::Error refuseUnknownInstructions(const Program &program) {
   for (const Op &op : program.ops)
-    if (op.kind == Op::Opaque ||
-        (op.kind == Op::Memory && !program.accesses[op.access].isPrefetch &&
-         llvm::is_contained({Access::Atomic, Access::Other},
-                            program.accesses[op.access].operation)))
+    if (!canRun(program, op))
       return program.errorAt(
           op.origin, Fault::UnknownInstruction,
           "unknown instruction: the CPU executor cannot run it");
@@ -97,6 +105,12 @@ Execution summarize(const Program &program, const Tally &tally) {
   Execution execution{.warpInstructions = tally.warpInstructions};
   for (auto &[origin, counts] : byOrigin)
     execution.instructions.push_back(std::move(counts));
+  for (auto [access, site] : llvm::zip(program.accesses, tally.accesses))
+    for (const auto &[kind, requests] : site.classes)
+      if (access.operation == Access::Atomic)
+        (kind.space == Space::Shared ? execution.sharedAtomicRequests
+                                     : execution.globalAtomicRequests) +=
+            requests.uncostedRequests;
   return execution;
 }
 
@@ -126,6 +140,7 @@ llvm::Expected<Execution> ptx::execute(llvm::StringRef ptx,
     return program.takeError();
   if (llvm::Error error = refuseUnknownInstructions(*program))
     return error;
+  inferOrderings(*program);
   if (llvm::Error error = allocateRegisters(*program))
     return error;
 
@@ -134,7 +149,9 @@ llvm::Expected<Execution> ptx::execute(llvm::StringRef ptx,
       kernel->cluster.value_or(Dim3()), launch.dynamicSharedBytes);
   if (!state)
     return state.takeError();
+  GridHazards gridHazards(*state);
   state->checked = true;
+  state->gridHazards = &gridHazards;
   state->instructionLimit = launch.instructionLimit;
   if (llvm::Error error = bindArguments(*state, launch.arguments))
     return error;

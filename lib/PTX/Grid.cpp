@@ -15,13 +15,14 @@ using namespace tf::ptx;
 /// Workers together keep their registers and local memory within this.
 constexpr int64_t kWorkerBudgetBytes = int64_t{4} << 30;
 
-static int64_t workersFor(const LaunchState &launch, int64_t blocks) {
+/// The most blocks that may wait for each other at once.
+constexpr int64_t kMaxResidentBlocks = 1024;
+
+static int64_t affordableWorkers(const LaunchState &launch) {
   int64_t bytesPerThread = launch.program.registerCount * sizeof(uint64_t) +
                            2 * launch.program.bytesOf(Space::Local);
-  int64_t affordable =
-      kWorkerBudgetBytes / (bytesPerThread * launch.block.count());
-  return std::min<int64_t>({llvm::hardware_concurrency().compute_thread_count(),
-                            blocks, affordable});
+  return std::max<int64_t>(
+      kWorkerBudgetBytes / (bytesPerThread * launch.block.count()), 1);
 }
 
 llvm::Expected<Tally>
@@ -33,14 +34,20 @@ ptx::runBlocks(const LaunchState &launch, int64_t count,
   std::mutex mutex;
   Tally total;
   std::map<int64_t, llvm::Error> errors;
+  GridHazards *hazards = launch.gridHazards;
+  bool takesTurns = hazards && hazards->takesTurns();
+  auto goesOn = [&] { return !failed && !(hazards && hazards->hasRace()); };
 
   auto work = [&](bool reports) {
     Block block(launch);
-    for (int64_t turn; !failed && (turn = next++) < count;) {
+    for (int64_t turn; goesOn() && (turn = next++) < count;) {
       auto [index, weight] = blockAt(turn);
       if (llvm::Error error = block.run(index, weight)) {
         std::scoped_lock lock(mutex);
-        errors.emplace(turn, std::move(error));
+        // Blocks that take turns fail in a fixed order, the cause first.
+        errors.emplace(takesTurns ? errors.size() : turn, std::move(error));
+        if (takesTurns)
+          hazards->turns.stop();
         failed = true;
       }
       if (reports && progress)
@@ -49,13 +56,25 @@ ptx::runBlocks(const LaunchState &launch, int64_t count,
     std::scoped_lock lock(mutex);
     total.merge(block.finish());
   };
-  {
+  int64_t workers = std::min(affordableWorkers(launch), count);
+  if (takesTurns) {
+    hazards->turns.run([&] { work(false); }, [&] { return next < count; },
+                       std::min(workers, kMaxResidentBlocks));
+  } else {
+    workers = std::min<int64_t>(
+        workers, llvm::hardware_concurrency().compute_thread_count());
     std::vector<std::jthread> helpers;
-    for (int64_t worker = workersFor(launch, count); worker > 1; --worker)
+    for (; workers > 1; --workers)
       helpers.emplace_back(work, false);
     work(true);
   }
 
+  // A block's own fault ended it, so a race that it has came first.
+  if (hazards && hazards->hasRace() && !takesTurns) {
+    if (auto own = errors.extract(hazards->blockOfRace()))
+      llvm::consumeError(std::move(own.mapped()));
+    errors.emplace(hazards->blockOfRace(), hazards->describeRace());
+  }
   if (errors.empty())
     return total;
   for (auto &[turn, error] : llvm::drop_begin(errors))

@@ -1,4 +1,4 @@
-//===- Hazards.cpp - Finds races and reads of unwritten memory ------------===//
+//===- Hazards.cpp - Finds races and reads of unwritten memory in a block -===//
 
 #include "Hazards.h"
 
@@ -16,36 +16,33 @@ static size_t slotOf(uint32_t agent) {
              : agent - kFirstMbarrierAgent + kFirstMbarrierAgent / kWarpLanes;
 }
 
-static void joinClock(llvm::SmallVectorImpl<uint32_t> &into,
-                      llvm::ArrayRef<uint32_t> from) {
-  into.resize(std::max(into.size(), from.size()));
-  for (auto [time, other] : llvm::zip(into, from))
-    time = std::max(time, other);
+void Clock::join(const Clock &other) {
+  times.resize(std::max(times.size(), other.times.size()));
+  for (auto [time, otherTime] : llvm::zip(times, other.times))
+    time = std::max(time, otherTime);
 }
 
-static void advanceClock(llvm::SmallVectorImpl<uint32_t> &clock, uint32_t agent,
-                         uint32_t time) {
-  clock.resize(std::max(clock.size(), slotOf(agent) + 1));
-  clock[slotOf(agent)] = std::max(clock[slotOf(agent)], time);
+void Clock::advance(uint32_t agent, uint32_t time) {
+  times.resize(std::max(times.size(), slotOf(agent) + 1));
+  times[slotOf(agent)] = std::max(times[slotOf(agent)], time);
 }
 
-static bool covers(llvm::ArrayRef<uint32_t> clock, Stamp stamp) {
-  size_t slot = slotOf(stamp.agent);
-  return slot < clock.size() && stamp.time <= clock[slot];
+uint32_t Clock::timeOf(uint32_t agent) const {
+  size_t slot = slotOf(agent);
+  return slot < times.size() ? times[slot] : 0;
 }
 
 void History::join(const History &other) {
-  joinClock(seen, other.seen);
-  joinClock(fenced, other.fenced);
-}
-
-void History::add(uint32_t agent, uint32_t time) {
-  advanceClock(seen, agent, time);
+  seen.join(other.seen);
+  fencedShared.join(other.fencedShared);
+  fencedGlobal.join(other.fencedGlobal);
 }
 
 void Hazards::reset(int warps, int64_t sharedBytes, bool global) {
   times.assign(warps, 1);
-  histories.assign(warps, {});
+  for (std::vector<History> *byWarp : {&histories, &released, &observed})
+    byWarp->assign(warps, {});
+  flags.clear();
   shared.assign(sharedBytes, {});
   watchesGlobal = global;
   pageAt.clear();
@@ -57,16 +54,40 @@ void Hazards::release(int warp, History &history) {
   history.add(warp * kWarpLanes, times[warp]++);
 }
 
-void Hazards::fenceProxy(int warp) {
+void Hazards::fenceProxy(int warp, Space space) {
   History &history = histories[warp];
-  joinClock(history.fenced, history.seen);
-  advanceClock(history.fenced, warp * kWarpLanes, times[warp]++);
+  for (auto [covered, fenced] :
+       {std::pair(Space::Shared, &history.fencedShared),
+        std::pair(Space::Global, &history.fencedGlobal)}) {
+    if (space != covered && space != Space::Generic)
+      continue;
+    fenced->join(history.seen);
+    fenced->advance(warp * kWarpLanes, times[warp]);
+  }
+  ++times[warp];
+}
+
+const Clock &Hazards::fenceRelease(int warp) {
+  release(warp, released[warp]);
+  return released[warp].seen;
+}
+
+void Hazards::publish(int warp, uint64_t flag, bool replaces) {
+  if (replaces)
+    flags.erase(flag);
+  if (!released[warp].seen.empty())
+    flags[flag].join(released[warp]);
+}
+
+void Hazards::observe(int warp, uint64_t flag) {
+  if (auto found = flags.find(flag); found != flags.end())
+    observed[warp].join(found->second);
 }
 
 bool Hazards::isOrdered(Stamp earlier, int thread) const {
   return !earlier.time ||
          (earlier.agent == thread && earlier.time != Stamp::kInFlight) ||
-         covers(histories[thread / kWarpLanes].seen, earlier);
+         histories[thread / kWarpLanes].seen.covers(earlier);
 }
 
 Hazards::Cell *Hazards::globalCell(uint64_t address) {
@@ -76,71 +97,108 @@ Hazards::Cell *Hazards::globalCell(uint64_t address) {
   return page ? &(*page)[address % kPageBytes] : nullptr;
 }
 
-/// A global access is aligned, so it stays within its page.
-template <typename Check>
-std::optional<Hazard> Hazards::visit(const Touch &touch, Check check) {
-  Cell *cells = touch.space == Space::Shared ? &shared[touch.address]
-                : watchesGlobal              ? globalCell(touch.address)
-                                             : nullptr;
-  for (int64_t byte = 0; cells && byte < touch.sizeBytes;) {
-    Cell before = cells[byte], after = before;
-    if (std::optional<Hazard> hazard = check(after)) {
-      hazard->address = touch.address + byte;
-      return hazard;
+/// Calls `visit` with the first cell of each run of equal ones and its address,
+/// and gives the whole run what it leaves there. Stops once it returns false.
+template <typename Visit>
+void Hazards::forEachRun(Space space, uint64_t address, int64_t sizeBytes,
+                         Visit visit) {
+  bool isShared = space == Space::Shared;
+  if (!isShared && !watchesGlobal)
+    return;
+  for (uint64_t end = address + sizeBytes; address < end;) {
+    Cell *cell = isShared ? &shared[address] : globalCell(address);
+    uint64_t stop =
+        isShared ? end : std::min(end, llvm::alignTo(address + 1, kPageBytes));
+    while (cell && address < stop) {
+      Cell before = *cell, after = before;
+      if (!visit(after, address))
+        return;
+      do
+        *cell++ = after;
+      while (++address < stop && !std::memcmp(cell, &before, sizeof(Cell)));
     }
-    // Neighbours mostly share their past.
-    do
-      cells[byte++] = after;
-    while (byte < touch.sizeBytes &&
-           !std::memcmp(&cells[byte], &before, sizeof(Cell)));
+    address = stop;
   }
+}
+
+std::optional<Fault> Hazards::clash(Stamp earlier, const Touch &touch) const {
+  Stamp later = touch.stamp;
+  if (!earlier.time || !(earlier.writes || later.writes))
+    return std::nullopt;
+  if (isOrdered(earlier, touch.thread)) {
+    const History &history = histories[touch.thread / kWarpLanes];
+    const Clock &fenced = touch.space == Space::Shared ? history.fencedShared
+                                                       : history.fencedGlobal;
+    if (later.isBulk && !earlier.isBulk && !fenced.covers(earlier))
+      return Fault::MissingProxyFence;
+    return std::nullopt;
+  }
+  bool repeats = touch.keepsValue && earlier.writes &&
+                 earlier.isStrong == later.isStrong &&
+                 earlier.isAsynchronous() == later.isAsynchronous();
+  if (repeats || (earlier.isStrong && later.isStrong))
+    return std::nullopt;
+  return earlier.isAsynchronous() ? Fault::NotWaitedFor : Fault::Race;
+}
+
+/// Makes `stamp` the cell's recent access. Of the two before it, keeps the one
+/// that a later write is least likely to be ordered after: one in flight, or
+/// else one of another warp, or else one that clashes with more than `stamp`
+/// does.
+void Hazards::keep(Cell &cell, Stamp stamp, int thread) const {
+  Stamp recent = std::exchange(cell.recent, stamp);
+  if (!recent.time || cell.older.time == Stamp::kInFlight)
+    return;
+  bool wouldHide =
+      stamp.isBulk > recent.isBulk || stamp.isStrong > recent.isStrong;
+  if (isOrdered(recent, thread)
+          ? wouldHide && isOrdered(cell.older, thread)
+          : recent.time == Stamp::kInFlight ||
+                recent.agent / kWarpLanes != thread / kWarpLanes ||
+                isOrdered(cell.older, thread))
+    cell.older = recent;
+}
+
+std::optional<Hazard> Hazards::update(Cell &cell, const Touch &touch) const {
+  if (!touch.stamp.writes && !cell.write.time && touch.space == Space::Shared)
+    return Hazard{Fault::UnwrittenRead};
+  for (Stamp earlier : {cell.write, cell.recent, cell.older})
+    if (std::optional<Fault> fault = clash(earlier, touch))
+      return Hazard{*fault, 0, earlier};
+  // A strong write must not hide a weak one from the next strong access.
+  if (!touch.stamp.writes || (touch.stamp.isStrong && cell.write.time)) {
+    keep(cell, touch.stamp, touch.thread);
+    return std::nullopt;
+  }
+  Cell before = std::exchange(cell, {.write = touch.stamp});
+  if (touch.keepsValue)
+    for (Stamp earlier : {before.older, before.recent, before.write})
+      if (!isOrdered(earlier, touch.thread))
+        keep(cell, earlier, touch.thread);
   return std::nullopt;
 }
 
-static Hazard clashWith(Stamp earlier, bool wrote) {
-  return {earlier.isAsynchronous() ? Fault::NotWaitedFor : Fault::Race, 0,
-          earlier, wrote};
+std::optional<Hazard> Hazards::record(const Touch &touch) {
+  std::optional<Hazard> hazard;
+  forEachRun(touch.space, touch.address, touch.sizeBytes,
+             [&](Cell &cell, uint64_t address) {
+               hazard = update(cell, touch);
+               if (hazard)
+                 hazard->address = address;
+               return !hazard;
+             });
+  return hazard;
 }
 
-std::optional<Hazard> Hazards::read(const Touch &touch) {
-  return visit(touch, [&](Cell &cell) -> std::optional<Hazard> {
-    if (!cell.write.time && touch.space == Space::Shared)
-      return Hazard{Fault::UnwrittenRead};
-    if (!isOrdered(cell.write, touch.thread))
-      return clashWith(cell.write, true);
-    if (touch.isBulk && !cell.write.isAsynchronous() &&
-        !covers(histories[touch.thread / kWarpLanes].fenced, cell.write))
-      return Hazard{Fault::MissingProxyFence, 0, cell.write, true};
-    // Keep the read that a later write is least likely to be ordered after: one
-    // in flight, or else one of another warp.
-    bool lastMatters =
-        cell.read.time == Stamp::kInFlight ||
-        cell.read.agent / kWarpLanes != touch.thread / kWarpLanes ||
-        isOrdered(cell.otherRead, touch.thread);
-    if (!isOrdered(cell.read, touch.thread) && lastMatters &&
-        cell.otherRead.time != Stamp::kInFlight)
-      cell.otherRead = cell.read;
-    cell.read = touch.stamp;
-    return std::nullopt;
+void Hazards::complete(Space space, uint64_t address, int64_t sizeBytes,
+                       int thread, Stamp done) {
+  forEachRun(space, address, sizeBytes, [&](Cell &cell, uint64_t) {
+    for (Stamp *stamp : {&cell.write, &cell.recent, &cell.older}) {
+      if (stamp->time == Stamp::kInFlight && stamp->agent == thread) {
+        stamp->time = done.time;
+        stamp->agent = done.agent;
+      }
+    }
+    return true;
   });
-}
-
-std::optional<Hazard> Hazards::write(const Touch &touch) {
-  return visit(touch, [&](Cell &cell) -> std::optional<Hazard> {
-    if (!isOrdered(cell.write, touch.thread))
-      return clashWith(cell.write, true);
-    for (Stamp read : {cell.read, cell.otherRead})
-      if (!isOrdered(read, touch.thread))
-        return clashWith(read, false);
-    cell = {.write = touch.stamp};
-    return std::nullopt;
-  });
-}
-
-void Hazards::complete(uint64_t address, int64_t sizeBytes, int thread,
-                       Stamp done) {
-  for (Cell &cell : llvm::MutableArrayRef(shared).slice(address, sizeBytes))
-    for (Stamp *stamp : {&cell.write, &cell.read, &cell.otherRead})
-      if (stamp->time == Stamp::kInFlight && stamp->agent == thread)
-        *stamp = {done.time, done.agent, stamp->origin};
 }

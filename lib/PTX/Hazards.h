@@ -1,8 +1,8 @@
-//===- Hazards.h - Finds races and reads of unwritten memory --------------===//
+//===- Hazards.h - Finds races and reads of unwritten memory in a block ---===//
 //
-// Each byte remembers its last write and two reads. Vector clocks, with one
-// entry a warp and one an mbarrier, say which of those a warp is ordered after,
-// so a race is found whatever order the warps happen to run in.
+// Each byte remembers its last write and two other accesses. Vector clocks,
+// with one entry a warp and one an mbarrier, say which of those a warp is
+// ordered after, so a race is found whatever order the warps happen to run in.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +18,7 @@ namespace tf::ptx {
 /// Agents below this are threads; the rest are the copies of one mbarrier each.
 inline constexpr uint32_t kFirstMbarrierAgent = 1024, kMaxAgents = 4096;
 
-/// Who touched a byte, when, and by which instruction.
+/// Who touched a byte, when, how, and by which instruction.
 struct Stamp {
   /// The time of a copy that its thread has not waited for.
   static constexpr uint32_t kInFlight = (1 << 28) - 1;
@@ -26,22 +26,40 @@ struct Stamp {
   /// 0 if nobody did.
   uint64_t time : 28 = 0;
   uint64_t agent : 12 = 0;
-  uint64_t origin : 24 = 0;
+  uint64_t origin : 21 = 0;
+  uint64_t writes : 1 = 0;
+  /// Atomic, volatile or relaxed: two such accesses never race.
+  uint64_t isStrong : 1 = 0;
+  /// Through the async proxy.
+  uint64_t isBulk : 1 = 0;
 
   bool isAsynchronous() const {
     return time == kInFlight || agent >= kFirstMbarrierAgent;
   }
 };
+static_assert(kMaxOps <= 1 << 21, "an origin must fit in a Stamp");
+
+/// The latest time of each warp of a block, then of each of its mbarriers.
+class Clock {
+public:
+  void join(const Clock &other);
+  void advance(uint32_t agent, uint32_t time);
+  uint32_t timeOf(uint32_t agent) const;
+  bool covers(Stamp stamp) const { return stamp.time <= timeOf(stamp.agent); }
+  bool empty() const { return times.empty(); }
+
+private:
+  llvm::SmallVector<uint32_t, 0> times;
+};
 
 /// The accesses that something is ordered after.
 struct History {
-  /// The latest time of each warp, then of each mbarrier.
-  llvm::SmallVector<uint32_t, 0> seen;
-  /// Of those, the writes that a proxy fence has shown to bulk copies.
-  llvm::SmallVector<uint32_t, 0> fenced;
+  Clock seen;
+  /// Of those, the ones that a proxy fence has ordered before bulk copies.
+  Clock fencedShared, fencedGlobal;
 
   void join(const History &other);
-  void add(uint32_t agent, uint32_t time);
+  void add(uint32_t agent, uint32_t time) { seen.advance(agent, time); }
 };
 
 struct Hazard {
@@ -49,7 +67,6 @@ struct Hazard {
   uint64_t address;
   /// The access that it clashes with.
   Stamp earlier;
-  bool earlierWrote;
 };
 
 class Hazards {
@@ -62,39 +79,61 @@ public:
     int thread;
     /// What the bytes will remember.
     Stamp stamp;
-    bool isBulk = false;
+    /// It writes what the bytes already hold. Two such writes give one result
+    /// in either order.
+    bool keepsValue = false;
   };
 
   void reset(int warps, int64_t sharedBytes, bool watchesGlobal);
   Stamp now(int thread, uint32_t origin) const {
     return {times[thread / kWarpLanes], uint64_t(thread), origin};
   }
-  std::optional<Hazard> read(const Touch &touch);
-  std::optional<Hazard> write(const Touch &touch);
-  /// Gives the shared bytes that `thread` has in flight a new time and agent.
-  void complete(uint64_t address, int64_t sizeBytes, int thread, Stamp done);
+  const Clock &seenBy(int warp) const { return histories[warp].seen; }
+
+  /// Checks an access against those before it, and remembers it.
+  std::optional<Hazard> record(const Touch &touch);
+  /// Gives the bytes that `thread` has in flight a new time and agent.
+  void complete(Space space, uint64_t address, int64_t sizeBytes, int thread,
+                Stamp done);
 
   /// Adds all that the warp has done and seen to `history`.
   void release(int warp, History &history);
   void acquire(int warp, const History &history) {
     histories[warp].join(history);
   }
-  void fenceProxy(int warp);
+  void fenceProxy(int warp, Space space);
+
+  /// A flag is any address that strong accesses pass a value through. A strong
+  /// write publishes what its warp had done by its last releasing fence, and a
+  /// strong read observes that, for its warp's next acquiring fence.
+  const Clock &fenceRelease(int warp);
+  void publish(int warp, uint64_t flag, bool replaces);
+  void observe(int warp, uint64_t flag);
+  void fenceAcquire(int warp) { acquire(warp, observed[warp]); }
 
 private:
   struct Cell {
-    Stamp write, read, otherRead;
+    Stamp write;
+    /// Reads, strong writes, and writes that `write` repeated.
+    Stamp recent, older;
   };
   static constexpr int kPageBytes = 64;
   using Page = std::array<Cell, kPageBytes>;
 
-  template <typename Check>
-  std::optional<Hazard> visit(const Touch &touch, Check check);
+  template <typename Visit>
+  void forEachRun(Space space, uint64_t address, int64_t sizeBytes,
+                  Visit visit);
   Cell *globalCell(uint64_t address);
   bool isOrdered(Stamp earlier, int thread) const;
+  std::optional<Fault> clash(Stamp earlier, const Touch &touch) const;
+  void keep(Cell &cell, Stamp stamp, int thread) const;
+  std::optional<Hazard> update(Cell &cell, const Touch &touch) const;
 
+  /// By warp.
   std::vector<uint32_t> times;
-  std::vector<History> histories;
+  std::vector<History> histories, released, observed;
+
+  llvm::DenseMap<uint64_t, History> flags;
   std::vector<Cell> shared;
   bool watchesGlobal = false;
   llvm::DenseMap<uint64_t, Page *> pageAt;

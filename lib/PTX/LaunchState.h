@@ -41,6 +41,8 @@ struct Region {
   std::string name;
 };
 
+class GridHazards;
+
 class LaunchState {
 public:
   /// Fails if the target cannot launch this shape.
@@ -66,6 +68,8 @@ public:
   int64_t instructionLimit = kDefaultInstructionLimit;
   /// All data is real, and every fault is looked for.
   bool checked = false;
+  /// Set in a checked run.
+  GridHazards *gridHazards = nullptr;
   bool keepsSharedPatterns = false;
   /// By number. Those of shared and local memory are empty.
   std::vector<Region> regions;

@@ -20,6 +20,8 @@ namespace tf::ptx {
 inline constexpr size_t kMaxOps = size_t{1} << 21;
 /// That hold a value at once, or across basic blocks.
 inline constexpr size_t kMaxRegisters = size_t{1} << 16;
+/// The widest access of any target.
+inline constexpr int kMaxWidthBytes = 32;
 /// Of a thread's local memory, and of parameters and shared variables, each.
 inline constexpr int64_t kMaxSpaceBytes = 512 << 10;
 
@@ -88,6 +90,21 @@ enum class Algebra : uint8_t {
   Real
 };
 
+/// What an access or a fence promises under PTX's memory model, as a set.
+enum Ordering : uint8_t {
+  /// Atomic, volatile or relaxed.
+  kStrong = 1,
+  kAcquires = 2,
+  kReleases = 4,
+  /// Its scope is wider than the block.
+  kSpansBlocks = 8,
+  /// Strong, and the kernel uses the value that it reads.
+  kObserves = 16
+};
+
+/// What a wait for a group of asynchronous copies waits for.
+enum class CopyGroup : uint8_t { Async, BulkReads, BulkWrites };
+
 /// Sources are listed in brackets.
 enum class SyncOperation : uint8_t {
   /// [id, threads or 0, predicate]. The option is a Reduction.
@@ -96,12 +113,13 @@ enum class SyncOperation : uint8_t {
   BarrierArrive,
   /// [member mask]
   WarpBarrier,
-  /// The option says whether the groups are those of bulk copies.
+  /// The option is a CopyGroup.
   CommitGroup,
   /// [groups that may stay pending]
   WaitGroup,
-  /// Orders nothing by itself, but keeps the assembler from merging across it.
+  /// The option is an Ordering. The assembler merges nothing across a fence.
   Fence,
+  /// The option is the Space that it covers; the generic one stands for all.
   ProxyFence,
   /// [address, arrivals]
   MbarrierInit,
@@ -134,8 +152,10 @@ struct Access {
     /// coordinates...]
     BulkLoad,
     BulkStore,
-    /// [address]. The rest are listed, but neither run nor costed.
+    /// [address, operands...]. The option is an AtomicOperation. It is listed
+    /// but not costed, and only a checked run applies it, if it has a width.
     Atomic,
+    /// [address]. The rest are listed, but neither run nor costed.
     /// If it has a width, it writes no more than that from its address.
     Other,
     /// A call that is not inlined.
@@ -150,6 +170,8 @@ struct Access {
   LaneMask addressLanes = kAllLanes;
   bool isVolatile = false, isReadOnly = false, bypassesL1 = false,
        transposes = false, isTensor = false, isPrefetch = false;
+  /// A set of Ordering.
+  uint8_t ordering = 0;
   /// Cleared where the data cannot reach an address or a branch.
   bool movesData = true;
   /// What it reads may depend on the order in which warps run.

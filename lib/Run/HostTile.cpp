@@ -190,12 +190,15 @@ public:
     uint64_t element = valid ? convert(readElement(tiles.source->bytes.data(),
                                                    bits.source, from))
                              : fill;
-    writeElement(tiles.destination->bytes.data(), bits.destination, to,
-                 element);
-    ++written;
+    if (tiles.source->bytes.data() == tiles.destination->bytes.data())
+      deferred.emplace_back(to, element);
+    else
+      write(to, element);
   }
 
-  llvm::Expected<int64_t> finish() const {
+  llvm::Expected<int64_t> finish() {
+    for (auto [index, element] : deferred)
+      write(index, element);
     if (!stray)
       return written;
     return makeError("the copy reaches element {0} of its {1} buffer, which "
@@ -206,6 +209,12 @@ public:
   ByRole<const HostTile *> tiles;
 
 private:
+  void write(int64_t index, uint64_t element) {
+    writeElement(tiles.destination->bytes.data(), bits.destination, index,
+                 element);
+    ++written;
+  }
+
   bool locate(Role role, int64_t offset, int64_t &index) {
     index = tiles[role]->base + tiles[role]->swizzle(offset);
     if (index >= 0 && index < size[role])
@@ -229,6 +238,8 @@ private:
   ByRole<bool> masked;
   uint64_t fill;
   int64_t written = 0;
+  /// A copy within one buffer reads all of its source before it writes.
+  std::vector<std::pair<int64_t, uint64_t>> deferred;
   std::optional<std::pair<Role, int64_t>> stray;
 };
 

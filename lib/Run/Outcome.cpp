@@ -52,6 +52,15 @@ json::Value reportOf(const Result &result) {
   return llvm::cantFail(json::parse(text));
 }
 
+/// The kinds of atomic that ran, with their requests.
+auto atomicsOf(const ptx::Execution &execution) {
+  llvm::SmallVector<std::pair<StringRef, int64_t>, 2> atomics = {
+      {"global_atomic", execution.globalAtomicRequests},
+      {"shared_atomic", execution.sharedAtomicRequests}};
+  llvm::erase_if(atomics, [](const auto &atomic) { return !atomic.second; });
+  return atomics;
+}
+
 json::Object countsOf(const ptx::Execution &execution) {
   json::Object object;
   for (Traffic traffic : kAllTraffic) {
@@ -60,6 +69,8 @@ json::Object countsOf(const ptx::Execution &execution) {
     object[trafficName(traffic)] =
         json::Object{{"requests", counts.requests}, {unit, cost}};
   }
+  for (auto [name, requests] : atomicsOf(execution))
+    object[name] = json::Object{{"requests", requests}};
   return object;
 }
 
@@ -93,6 +104,8 @@ void tf::printOutcome(llvm::raw_ostream &os, const RunOutcome &outcome,
       os << formatv("  {0}: {1} requests, {2} {3}\n", trafficName(traffic),
                     counts.requests, cost, unit);
   }
+  for (auto [name, requests] : atomicsOf(*outcome.execution))
+    os << formatv("  {0}: {1} requests, not costed\n", name, requests);
 }
 
 json::Object tf::toJson(const RunOutcome &outcome, const RunOptions &options) {

@@ -80,12 +80,15 @@ struct Execution {
   /// The global, shared and bulk instructions that ran, in the text's order.
   std::vector<InstructionCounts> instructions;
   int64_t warpInstructions = 0;
+  /// The model has no rule for what these cost.
+  int64_t globalAtomicRequests = 0, sharedAtomicRequests = 0;
 
   Counts total(Traffic traffic) const;
 };
 
-/// Runs a kernel on all cores. A fault at an instruction is a KernelError, that
-/// of the lowest block that has one; a bad launch is a plain error.
+/// Runs a kernel, on all cores unless its blocks can signal each other. A fault
+/// at an instruction is a KernelError, that of the first block that has one; a
+/// bad launch is a plain error.
 llvm::Expected<Execution> execute(llvm::StringRef ptx, const Launch &launch);
 
 } // namespace tf::ptx

@@ -30,7 +30,8 @@ enum class Fault : uint8_t {
   Misaligned,
   OutOfBounds,
   UnwrittenRead,
-  /// Two threads touch one byte, one writes, and no barrier orders them.
+  /// Two threads touch one byte, one writes, and no barrier or flag orders
+  /// them.
   Race,
   /// An access to what an asynchronous copy has in flight.
   NotWaitedFor,

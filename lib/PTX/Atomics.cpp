@@ -1,0 +1,92 @@
+//===- Atomics.cpp - What atom and red compute, and what they order -------===//
+
+#include "Atomics.h"
+
+#include "Decoder.h"
+
+#include "llvm/ADT/BitVector.h"
+
+#include <cmath>
+
+using namespace tf;
+using namespace tf::ptx;
+
+using enum AtomicOperation;
+
+static uint64_t applyToFloats(Mode mode, Space space, uint64_t old,
+                              uint64_t operand) {
+  mode.flushesSubnormals =
+      mode.type.kind == Type::F32 && space == Space::Global;
+  auto element = [&](int shift) {
+    double a = readFloat(mode, mode.type.kind, old >> shift),
+           b = readFloat(mode, mode.type.kind, operand >> shift);
+    auto operation = AtomicOperation(mode.option);
+    return writeFloat(mode, operation == Add   ? a + b
+                            : operation == Min ? std::fmin(a, b)
+                                               : std::fmax(a, b))
+           << shift;
+  };
+  return element(0) | (mode.type.isPair ? element(mode.type.bits / 2) : 0);
+}
+
+uint64_t ptx::applyAtomic(const Mode &mode, Space space, uint64_t old,
+                          uint64_t operand, uint64_t swapped) {
+  if (mode.type.isFloat())
+    return applyToFloats(mode, space, old, operand);
+  std::strong_ordering order = mode.key(old) <=> mode.key(operand);
+  switch (AtomicOperation(mode.option)) {
+  case Add:
+    return old + operand;
+  case Min:
+    return order < 0 ? old : operand;
+  case Max:
+    return order > 0 ? old : operand;
+  case And:
+    return old & operand;
+  case Or:
+    return old | operand;
+  case Xor:
+    return old ^ operand;
+  case Increment:
+    return order >= 0 ? 0 : old + 1;
+  case Decrement:
+    return order > 0 || !old ? operand : old - 1;
+  case Exchange:
+    return operand;
+  case CompareAndSwap:
+    return order == 0 ? swapped : old;
+  }
+  llvm_unreachable("the decoder makes no other operation");
+}
+
+/// Compilers start a compare-and-swap loop with a plain load of its address.
+/// The swap checks that guess, so the load races with no atomic.
+static void strengthenFirstGuesses(Program &program) {
+  llvm::DenseMap<std::pair<Reg, int64_t>, uint8_t> swapped;
+  auto addressOf = [&](const Op &op) {
+    return std::pair(op.sources[0], program.accesses[op.access].offsetBytes);
+  };
+  auto is = [&](const Op &op, Access::Operation operation) {
+    return op.kind == Op::Memory &&
+           program.accesses[op.access].operation == operation;
+  };
+  for (const Op &op : program.ops)
+    if (is(op, Access::Atomic) && op.mode.option == uint32_t(CompareAndSwap))
+      swapped[addressOf(op)] = program.accesses[op.access].ordering;
+  for (const Op &op : program.ops)
+    if (is(op, Access::Load) && !program.accesses[op.access].ordering)
+      program.accesses[op.access].ordering =
+          swapped.lookup(addressOf(op)) & (kStrong | kSpansBlocks);
+}
+
+void ptx::inferOrderings(Program &program) {
+  llvm::BitVector isRead(program.registerCount);
+  for (const Op &op : program.ops)
+    op.forEachRead([&](Reg reg) { isRead.set(reg); });
+  for (const Op &op : program.ops)
+    if (op.kind == Op::Memory &&
+        program.accesses[op.access].ordering & kStrong &&
+        llvm::any_of(op.results, [&](Reg reg) { return isRead[reg]; }))
+      program.accesses[op.access].ordering |= kObserves;
+  strengthenFirstGuesses(program);
+}
