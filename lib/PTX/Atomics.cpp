@@ -59,24 +59,48 @@ uint64_t ptx::applyAtomic(const Mode &mode, Space space, uint64_t old,
   llvm_unreachable("the decoder makes no other operation");
 }
 
-/// Compilers start a compare-and-swap loop with a plain load of its address.
-/// The swap checks that guess, so the load races with no atomic.
+/// `registers`, and all that arithmetic computes them from.
+static llvm::BitVector computedFrom(const Program &program,
+                                    llvm::SmallVector<Reg> registers) {
+  llvm::DenseMap<Reg, llvm::SmallVector<const Op *, 1>> writers;
+  for (const Op &op : program.ops)
+    if (op.kind == Op::Compute)
+      writers[op.results[0]].push_back(&op);
+  llvm::BitVector reached(program.registerCount);
+  while (!registers.empty()) {
+    Reg reg = registers.pop_back_val();
+    if (reached[reg])
+      continue;
+    reached.set(reg);
+    for (const Op *writer : writers[reg])
+      registers.append(writer->sources.begin(), writer->sources.end());
+  }
+  return reached;
+}
+
+/// Compilers start a compare-and-swap loop with a plain load of the value to
+/// expect. The swap checks that guess, so the load races with no atomic.
 static void strengthenFirstGuesses(Program &program) {
-  llvm::DenseMap<std::pair<Reg, int64_t>, uint8_t> swapped;
-  auto addressOf = [&](const Op &op) {
-    return std::pair(op.sources[0], program.accesses[op.access].offsetBytes);
-  };
+  llvm::SmallVector<Reg> addresses, expected;
   auto is = [&](const Op &op, Access::Operation operation) {
     return op.kind == Op::Memory &&
            program.accesses[op.access].operation == operation;
   };
+  for (const Op &op : program.ops) {
+    if (is(op, Access::Atomic) && op.mode.option == uint32_t(CompareAndSwap)) {
+      addresses.push_back(op.sources[0]);
+      expected.push_back(op.sources[1]);
+    }
+  }
+  if (expected.empty())
+    return;
+  // The swap of a byte shifts its guess by what the address gives.
+  llvm::BitVector guesses = computedFrom(program, expected);
+  guesses.reset(computedFrom(program, addresses));
   for (const Op &op : program.ops)
-    if (is(op, Access::Atomic) && op.mode.option == uint32_t(CompareAndSwap))
-      swapped[addressOf(op)] = program.accesses[op.access].ordering;
-  for (const Op &op : program.ops)
-    if (is(op, Access::Load) && !program.accesses[op.access].ordering)
-      program.accesses[op.access].ordering =
-          swapped.lookup(addressOf(op)) & (kStrong | kSpansBlocks);
+    if (is(op, Access::Load) && guesses[op.results[0]] &&
+        !program.accesses[op.access].ordering)
+      program.accesses[op.access].ordering = kStrong | kSpansBlocks;
 }
 
 void ptx::inferOrderings(Program &program) {

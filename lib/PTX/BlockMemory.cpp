@@ -90,7 +90,7 @@ void Block::access(Warp &warp, const Op &op, LaneMask lanes, LaneMask unsure) {
     [[fallthrough]];
   case Access::Other:
   case Access::Call:
-    if (launch.checked && !access.isPrefetch)
+    if (launch.checked && !access.isReadOnly)
       fail(Fault::UnknownInstruction, op.origin,
            warp.threadOf(firstLane(lanes)),
            "cannot follow a call that is indirect, has no body here, or "
@@ -135,6 +135,9 @@ void Block::findAddresses(Warp &warp, const Op &op, LaneMask lanes,
 void Block::countLoadOrStore(const Op &op, LaneMask lanes,
                              const Lanes &address) {
   const Access &access = program.accesses[op.access];
+  if (access.isFragment && !access.pieces)
+    return counter.countUncosted(op.access, access.space,
+                                 address[firstLane(lanes)]);
   auto countIn = [&](Space space, LaneMask some, const Lanes &at) {
     if (space != Space::Global && space != Space::Shared) {
       // A constant that all lanes share is an operand, and makes no request.

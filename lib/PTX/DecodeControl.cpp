@@ -113,7 +113,10 @@ void Decoder::decodeCall() {
          byte < std::min(symbol.variable->sizeBytes, kMaxSpaceBytes); ++byte)
       written.push_back(first + byte);
   }
-  emitAccess({Access::Call, Space::Generic}, written, kZero);
+  Access call{Access::Call, Space::Generic};
+  // A checked run passes over printf, which changes nothing in the kernel.
+  call.isReadOnly = name == "vprintf";
+  emitAccess(call, written, kZero);
 }
 
 void Decoder::inlineCall(const Function &function, ArrayRef<Operand> results,

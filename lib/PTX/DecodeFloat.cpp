@@ -183,16 +183,54 @@ bool decodeTranscendental(Decoder &d, const Mode &mode) {
   return emitReal(d, mode, [](const Mode &, double a) { return std::tanh(a); });
 }
 
+/// From sm_100 on, add and sub may take their first source as f16 or bf16, and
+/// fma its first two.
+bool decodeMixedPrecision(Decoder &d, const Mode &given) {
+  Mode mode = given;
+  mode.from = d.takeType();
+  mode.option = d.mnemonic == "sub";
+  bool multiplies = d.mnemonic == "fma";
+  if (mode.type.kind != Type::F32 || !mode.from.isFloat() ||
+      mode.from.bits != 16 || d.operandCount() != 3u + multiplies)
+    d.reject();
+  else
+    d.emitLanewise(
+        d.result(),
+        {d.source(1, mode.from),
+         multiplies ? d.source(2, mode.from)
+                    : d.constant(fromDouble(mode.from.kind, 1, mode.rounding)),
+         d.source(2 + multiplies, mode.type)},
+        mode,
+        [](const Mode &m, U a, U b, U c) {
+          double addend = toDouble(Type::F32, c);
+          return writeFloat(m, multiplyAdd(m, toDouble(m.from.kind, a),
+                                           toDouble(m.from.kind, b),
+                                           m.option ? -addend : addend));
+        },
+        Algebra::Real);
+  return true;
+}
+
+/// From sm_100 on there may be three sources.
 bool decodeOrder(Decoder &d, const Mode &given) {
   Mode mode = given;
   mode.option = d.take("NaN");
-  if (d.mnemonic == "min")
-    return emitReal(d, mode, [](const Mode &m, double a, double b) {
-      return minimum(m, a, b);
-    });
-  return emitReal(d, mode, [](const Mode &m, double a, double b) {
-    return -minimum(m, -a, -b);
-  });
+  auto emit = [&](auto function) {
+    Reg first = d.source(1, mode.type);
+    OnElements<decltype(function)> choose;
+    if (d.operandCount() == 4)
+      first = d.emitLanewise(d.temporary(), {first, d.source(3, mode.type)},
+                             mode, choose, Algebra::Real);
+    d.emitLanewise(d.result(), {first, d.source(2, mode.type)}, mode, choose,
+                   Algebra::Real);
+  };
+  if (d.operandCount() > 4)
+    d.reject();
+  else if (d.mnemonic == "min")
+    emit([](const Mode &m, double a, double b) { return minimum(m, a, b); });
+  else
+    emit([](const Mode &m, double a, double b) { return -minimum(m, -a, -b); });
+  return true;
 }
 
 bool decodeSign(Decoder &d, const Mode &mode) {
@@ -240,5 +278,8 @@ bool ptx::decodeFloat(Decoder &d) {
   if (!family || !d.peekType().value_or(kB32).isFloat())
     return false;
   d.takeOneOf({"approx", "full"});
-  return family(d, takeFloatMode(d, d.takeType()));
+  Mode mode = takeFloatMode(d, d.takeType());
+  if (d.peekType() && llvm::is_contained({"add", "sub", "fma"}, d.mnemonic))
+    family = decodeMixedPrecision;
+  return family(d, mode);
 }

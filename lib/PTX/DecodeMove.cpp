@@ -70,11 +70,32 @@ static void decodeCvta(Decoder &d) {
   d.emitAdd(d.result(), from, d.constant(toSpace ? -base : base));
 }
 
+/// The stack grows upwards, and a saved one is the number of bytes taken.
+static void decodeStack(Decoder &d) {
+  d.takeType();
+  auto [base, taken] = d.dynamicStack();
+  if (d.mnemonic != "alloca") {
+    bool saves = d.mnemonic == "stacksave";
+    d.emitCopy(saves ? d.result() : taken, saves ? taken : d.source(0));
+    return;
+  }
+  Reg start = d.emitLanewise(
+      d.temporary(), {taken, d.operandCount() > 2 ? d.source(2) : kZero}, kB64,
+      [](const Mode &, uint64_t bytes, uint64_t align) {
+        return llvm::alignTo(bytes, std::max<uint64_t>(align, 8));
+      });
+  d.emitAdd(taken, start, d.source(1));
+  d.emitAdd(d.result(), base, start);
+}
+
 bool ptx::decodeMove(Decoder &d) {
   if (d.mnemonic == "mov") {
     decodeMov(d);
   } else if (d.mnemonic == "cvta") {
     decodeCvta(d);
+  } else if (llvm::is_contained({"alloca", "stacksave", "stackrestore"},
+                                d.mnemonic)) {
+    decodeStack(d);
   } else if (d.mnemonic == "selp") {
     Type type = d.takeType();
     d.emitSelect(d.result(), d.source(1, type), d.source(2, type),

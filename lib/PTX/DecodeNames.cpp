@@ -51,6 +51,9 @@ Reg Decoder::registerOf(Frame &owner, Symbol symbol) {
   return entry->second;
 }
 
+/// A multiple of every swizzle's period, so that it changes no figure.
+constexpr int64_t kSharedGapBytes = 1024;
+
 int64_t Decoder::place(const Variable &variable) {
   // Each inlined copy of a function has locals of its own.
   Space space = variable.space;
@@ -60,7 +63,7 @@ int64_t Decoder::place(const Variable &variable) {
 
   int64_t &end = program.spaceBytes[size_t(space)];
   if (space == Space::Shared)
-    end = end ? end + sharedGapBytes : kFirstSharedAddress;
+    end = end ? end + (isChecked ? kSharedGapBytes : 0) : kFirstSharedAddress;
   int64_t address =
       llvm::alignTo(end, std::max(variable.alignBytes,
                                   variable.sizeBytes ? 1 : kDynamicAlignBytes));
@@ -84,6 +87,16 @@ Reg Decoder::addressOf(const Variable &variable) {
                                                     ? regionBase(Space::Global)
                                                     : 0));
   return entry->second;
+}
+
+std::pair<Reg, Reg> Decoder::dynamicStack() {
+  static const Variable memory{.name = "the memory for alloca",
+                               .space = Space::Local,
+                               .alignBytes = 256,
+                               .sizeBytes = 4096};
+  if (!stack)
+    stack = {constant(place(memory)), temporary()};
+  return *stack;
 }
 
 /// As ptxas does: in the order of the text, and then all dynamic ones together.

@@ -9,9 +9,8 @@ using namespace tf::ptx;
 using llvm::ArrayRef;
 using llvm::StringRef;
 
-Decoder::Decoder(const Module &module, const Function &kernel,
-                 int64_t sharedGapBytes)
-    : sharedGapBytes(sharedGapBytes) {
+Decoder::Decoder(const Module &module, const Function &kernel, bool isChecked)
+    : isChecked(isChecked) {
   program.module = &module;
   program.kernel = &kernel;
 }
@@ -82,7 +81,8 @@ void Decoder::decodeInstruction() {
   bool claimed = llvm::any_of(
       std::array{decodeMove, decodeCompare, decodeConvert, decodeFloat,
                  decodeInteger, decodeBitwise, decodeSync, decodeMemory,
-                 decodeCollective, decodeMatrixProduct, decodeTensorCore},
+                 decodeCollective, decodeMatrixProduct, decodeWmma,
+                 decodeTensorCore},
       [&](auto family) { return family(*this); });
   if (claimed && !rejected && modifiers.empty())
     return;
@@ -227,7 +227,6 @@ void Decoder::emitAccess(const Access &access, ArrayRef<Reg> results,
 }
 
 llvm::Expected<Program> ptx::decode(const Module &module,
-                                    const Function &kernel,
-                                    int64_t sharedGapBytes) {
-  return Decoder(module, kernel, sharedGapBytes).run();
+                                    const Function &kernel, bool isChecked) {
+  return Decoder(module, kernel, isChecked).run();
 }

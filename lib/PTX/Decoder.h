@@ -18,11 +18,13 @@ inline constexpr Type kB32{Type::Bits, 32}, kB64{Type::Bits, 64},
 
 class Decoder {
 public:
-  Decoder(const Module &module, const Function &kernel, int64_t sharedGapBytes);
+  Decoder(const Module &module, const Function &kernel, bool isChecked);
   llvm::Expected<Program> run();
 
   /// The opcode without its modifiers.
   llvm::StringRef mnemonic;
+  /// The program is for a checked run.
+  const bool isChecked;
 
   bool has(llvm::StringRef modifier) const {
     return llvm::is_contained(modifiers, modifier);
@@ -67,6 +69,9 @@ public:
   Reg special(llvm::StringRef name) { return readName(name); }
   /// Of add.cc and its kin.
   Reg carryFlag() const { return carry; }
+  /// The local address of the memory for alloca, and the register that holds
+  /// how much of it is taken.
+  std::pair<Reg, Reg> dynamicStack();
   Reg temporary() { return program.registerCount++; }
 
   /// All under the instruction's guard.
@@ -139,7 +144,6 @@ private:
                   llvm::ArrayRef<Operand> arguments);
 
   Program program;
-  int64_t sharedGapBytes;
   std::vector<uint32_t> labels;
   std::map<uint64_t, Reg> constants;
   llvm::DenseMap<const SpecialRegister *, Reg> specials;
@@ -147,6 +151,7 @@ private:
   /// Placed last, once all are known. Each register will hold an address.
   llvm::DenseMap<const Variable *, Reg> sharedAddresses;
   Reg carry = kZero;
+  std::optional<std::pair<Reg, Reg>> stack;
 
   Frame *frame = nullptr;
   const Instruction *instruction = nullptr;
@@ -167,6 +172,7 @@ bool decodeConvert(Decoder &d);
 bool decodeCollective(Decoder &d);
 bool decodeMatrixProduct(Decoder &d);
 bool decodeTensorCore(Decoder &d);
+bool decodeWmma(Decoder &d);
 bool decodeMemory(Decoder &d);
 bool decodeSync(Decoder &d);
 
@@ -180,6 +186,10 @@ Mode takeFloatMode(Decoder &d, Type type);
 double readFloat(const Mode &mode, Type::Class format, uint64_t bits);
 /// One element of the mode's type, with all its modifiers applied.
 uint64_t writeFloat(const Mode &mode, double value);
+
+/// One element of a matrix, which may be a float or an integer.
+double readNumber(Type type, uint64_t bits);
+uint64_t writeNumber(const Mode &mode, double value);
 
 namespace detail {
 

@@ -12,9 +12,6 @@ using namespace tf::ptx;
 
 namespace {
 
-/// A multiple of every swizzle's period, so that it changes no figure.
-constexpr int64_t kSharedGapBytes = 1024;
-
 bool canRun(const Program &program, const Op &op) {
   if (op.kind != Op::Memory)
     return op.kind != Op::Opaque;
@@ -84,6 +81,12 @@ llvm::Error bindArguments(LaunchState &state,
   return llvm::Error::success();
 }
 
+std::string uncostedName(const Access &access, Space space) {
+  if (access.isFragment)
+    return access.isLoad() ? "wmma_load" : "wmma_store";
+  return space == Space::Shared ? "shared_atomic" : "global_atomic";
+}
+
 Execution summarize(const Program &program, const Tally &tally) {
   std::map<uint32_t, InstructionCounts> byOrigin;
   for (const Op &op : program.ops) {
@@ -106,11 +109,12 @@ Execution summarize(const Program &program, const Tally &tally) {
   for (auto &[origin, counts] : byOrigin)
     execution.instructions.push_back(std::move(counts));
   for (auto [access, site] : llvm::zip(program.accesses, tally.accesses))
-    for (const auto &[kind, requests] : site.classes)
-      if (access.operation == Access::Atomic)
-        (kind.space == Space::Shared ? execution.sharedAtomicRequests
-                                     : execution.globalAtomicRequests) +=
-            requests.uncostedRequests;
+    for (const auto &[kind, counted] : site.classes)
+      if (access.operation == Access::Atomic || access.isFragment)
+        execution.uncostedRequests[uncostedName(access, kind.space)] +=
+            counted.uncostedRequests;
+  std::erase_if(execution.uncostedRequests,
+                [](const auto &entry) { return !entry.second; });
   return execution;
 }
 
@@ -135,7 +139,8 @@ llvm::Expected<Execution> ptx::execute(llvm::StringRef ptx,
   llvm::Expected<const Target &> target = chooseTarget(*module, launch.target);
   if (!target)
     return target.takeError();
-  llvm::Expected<Program> program = decode(*module, *kernel, kSharedGapBytes);
+  llvm::Expected<Program> program =
+      decode(*module, *kernel, /*isChecked=*/true);
   if (!program)
     return program.takeError();
   if (llvm::Error error = refuseUnknownInstructions(*program))

@@ -170,6 +170,8 @@ struct Access {
   LaneMask addressLanes = kAllLanes;
   bool isVolatile = false, isReadOnly = false, bypassesL1 = false,
        transposes = false, isTensor = false, isPrefetch = false;
+  /// One element of a wmma fragment, which is listed but not costed.
+  bool isFragment = false;
   /// A set of Ordering.
   uint8_t ordering = 0;
   /// Cleared where the data cannot reach an address or a branch.
@@ -334,10 +336,11 @@ struct Program {
                       const llvm::Twine &text) const;
 };
 
-/// Decodes a kernel and orders its blocks. Shared variables are set apart by
-/// `sharedGapBytes`, so that an overrun does not land in the next one.
+/// Decodes a kernel and orders its blocks. For a checked run, shared variables
+/// are set apart, so that an overrun does not land in the next one, and wmma
+/// computes its results.
 llvm::Expected<Program> decode(const Module &module, const Function &kernel,
-                               int64_t sharedGapBytes = 0);
+                               bool isChecked = false);
 
 /// Splits the ops into ordered blocks. `labels` has each label's op.
 llvm::Error buildBlocks(Program &program, llvm::ArrayRef<uint32_t> labels);

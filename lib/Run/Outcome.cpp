@@ -52,15 +52,6 @@ json::Value reportOf(const Result &result) {
   return llvm::cantFail(json::parse(text));
 }
 
-/// The kinds of atomic that ran, with their requests.
-auto atomicsOf(const ptx::Execution &execution) {
-  llvm::SmallVector<std::pair<StringRef, int64_t>, 2> atomics = {
-      {"global_atomic", execution.globalAtomicRequests},
-      {"shared_atomic", execution.sharedAtomicRequests}};
-  llvm::erase_if(atomics, [](const auto &atomic) { return !atomic.second; });
-  return atomics;
-}
-
 json::Object countsOf(const ptx::Execution &execution) {
   json::Object object;
   for (Traffic traffic : kAllTraffic) {
@@ -69,7 +60,7 @@ json::Object countsOf(const ptx::Execution &execution) {
     object[trafficName(traffic)] =
         json::Object{{"requests", counts.requests}, {unit, cost}};
   }
-  for (auto [name, requests] : atomicsOf(execution))
+  for (const auto &[name, requests] : execution.uncostedRequests)
     object[name] = json::Object{{"requests", requests}};
   return object;
 }
@@ -104,7 +95,7 @@ void tf::printOutcome(llvm::raw_ostream &os, const RunOutcome &outcome,
       os << formatv("  {0}: {1} requests, {2} {3}\n", trafficName(traffic),
                     counts.requests, cost, unit);
   }
-  for (auto [name, requests] : atomicsOf(*outcome.execution))
+  for (const auto &[name, requests] : outcome.execution->uncostedRequests)
     os << formatv("  {0}: {1} requests, not costed\n", name, requests);
 }
 

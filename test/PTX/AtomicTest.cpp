@@ -70,9 +70,10 @@ TEST_F(Atomics, FollowTheIsa) {
           "");
       EXPECT_EQ(wide(0), updated);
       EXPECT_EQ(uint16_t(out[2]), uint16_t(old));
-      EXPECT_EQ(execution.globalAtomicRequests,
+      EXPECT_EQ(execution.uncostedRequests["global_atomic"],
                 llvm::StringRef(space) == ".global");
-      EXPECT_EQ(execution.globalAtomicRequests + execution.sharedAtomicRequests,
+      EXPECT_EQ(execution.uncostedRequests["global_atomic"] +
+                    execution.uncostedRequests["shared_atomic"],
                 1);
     }
   }
@@ -93,7 +94,7 @@ TEST_F(Atomics, RaceWithPlainAccessesOnly) {
               read = "ld.shared.u32 %r1, [tile]; st.global.u32 [%result], %r1;";
   ASSERT_EQ(run(clear + barrier + add + barrier + read, 96), "");
   EXPECT_EQ(out[0], 96);
-  EXPECT_EQ(execution.sharedAtomicRequests, 3);
+  EXPECT_EQ(execution.uncostedRequests["shared_atomic"], 3);
   EXPECT_THAT(run(clear + add, 96), HasSubstr("race"));
   EXPECT_THAT(run(add, 96), HasSubstr("unwritten"));
   // The last warp to run has seen its own atomics, but not those of the others.

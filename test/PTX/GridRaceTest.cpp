@@ -136,7 +136,7 @@ TEST_F(GridRaces, AreFoundThroughAsynchronousCopies) {
 TEST_F(GridRaces, AtomicsRaceOnlyWithWeakAccesses) {
   ASSERT_EQ(runGrid("atom.global.add.u32 %r1, [%out], 1;", 100, 64), "");
   EXPECT_EQ(out[0], 6400);
-  EXPECT_EQ(execution.globalAtomicRequests, 200);
+  EXPECT_EQ(execution.uncostedRequests["global_atomic"], 200);
   EXPECT_THAT(runGrid("red.cta.global.add.u32 [%out], 1;", 2), kRaces);
   // An atomic whose result nothing uses tells its block nothing.
   EXPECT_THAT(

@@ -89,6 +89,14 @@ TEST_F(Instructions, FollowTheIsa) {
        0x68},
       {"cvt.rn.f16x2.e4m3x2 %r1, 0x7E38;", 0x5F003C00},
       {"cvt.rna.tf32.f32 %r1, 0f3F801000;", 0x3F802000},
+      {"mov.b16 %h1, 0x4000; fma.rn.f32.f16 %r1, %h1, %h1, 1.0;", 0x40A00000},
+      {"mov.b16 %h1, 0x4000; sub.rn.f32.bf16 %r1, %h1, 3.0;", 0xBF800000},
+      {"max.f32 %r1, 1.0, -4.0, 2.0;", 0x40000000},
+      {"min.NaN.f32 %r1, 1.0, 2.0, 0f7FC00000;", 0x7FFFFFFF},
+      {"alloca.u64 %d1, 5; stacksave.u64 %d2; alloca.u64 %d3, 64;"
+       "stackrestore.u64 %d2; alloca.u64 %d3, 4, 16; st.local.u32 [%d3], %t;"
+       "ld.local.u32 %r1, [%d1+16];",
+       5},
       {"cvt.rni.s32.f32 %r1, 2.5;", 2},
       {"cvt.rzi.u8.f32 %r1, -4.0;", 0},
       {"cvt.rzi.s32.f32 %r1, 1e30;", 0x7FFFFFFF},
@@ -141,6 +149,49 @@ TEST_F(Instructions, RoundAsAPFloatDoes) {
           << convert << word;
     }
   }
+}
+
+TEST_F(Instructions, MultiplyMatricesOfDoubles) {
+  // A[i][k] and B[k][i] are both 4i + k, as lane 4i + k holds them.
+  ASSERT_EQ(run(R"(cvt.rn.f64.u32 %d1, %t; mov.f64 %d2, 1.0;
+    mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%d3, %d4}, {%d1}, {%d1}, {%d2, %d2};
+    cvt.rzi.u32.f64 %r1, %d3; cvt.rzi.u32.f64 %r2, %d4;
+    mad.wide.u32 %d5, %t, 8, %out; st.global.v2.u32 [%d5], {%r1, %r2};)"),
+            "");
+  for (int i = 0; i < 64; ++i) {
+    int sum = 1;
+    for (int k = 0; k < 4; ++k)
+      sum += (i / 8 * 4 + k) * (i % 8 * 4 + k);
+    EXPECT_EQ(out[i], sum) << i;
+  }
+}
+
+TEST_F(Instructions, MultiplyFragments) {
+  // A is 32 by 16 with rows 32 apart, and B is 16 by 8, stored by columns.
+  auto *halves = reinterpret_cast<uint16_t *>(in.data());
+  auto valueAt = [](int index) { return index * 7 % 13 - 6; };
+  for (int index = 0; index < 2048; ++index) {
+    llvm::APFloat value(llvm::APFloat::IEEEhalf(),
+                        std::to_string(valueAt(index)));
+    halves[index] = value.bitcastToAPInt().getZExtValue();
+  }
+  ASSERT_EQ(run(R"(.reg .b32 %a<8>, %b<8>, %c<8>;
+    wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%a0,%a1,%a2,%a3,%a4,%a5,%a6,%a7}, [%in], 32;
+    wmma.load.b.sync.aligned.col.m32n8k16.f16 {%b0,%b1,%b2,%b3,%b4,%b5,%b6,%b7}, [%in+2048];
+    mov.f32 %r1, 1.0;
+    wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {%c0,%c1,%c2,%c3,%c4,%c5,%c6,%c7},
+      {%a0,%a1,%a2,%a3,%a4,%a5,%a6,%a7}, {%b0,%b1,%b2,%b3,%b4,%b5,%b6,%b7},
+      {%r1,%r1,%r1,%r1,%r1,%r1,%r1,%r1};
+    wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%out], {%c0,%c1,%c2,%c3,%c4,%c5,%c6,%c7};)"),
+            "");
+  for (int i = 0; i < 256; ++i) {
+    int sum = 1;
+    for (int k = 0; k < 16; ++k)
+      sum += valueAt(i / 8 * 32 + k) * valueAt(1024 + i % 8 * 16 + k);
+    EXPECT_EQ(std::bit_cast<float>(out[i]), sum) << i;
+  }
+  EXPECT_EQ(execution.uncostedRequests["wmma_load"], 2);
+  EXPECT_EQ(execution.total(tf::Traffic::GlobalLoad).requests, 0);
 }
 
 TEST_F(Instructions, MultiplyMatrices) {

@@ -16,6 +16,7 @@
 #include "tf/PTX/TensorMap.h"
 
 #include <cstring>
+#include <map>
 
 namespace tf::ptx {
 
@@ -80,8 +81,9 @@ struct Execution {
   /// The global, shared and bulk instructions that ran, in the text's order.
   std::vector<InstructionCounts> instructions;
   int64_t warpInstructions = 0;
-  /// The model has no rule for what these cost.
-  int64_t globalAtomicRequests = 0, sharedAtomicRequests = 0;
+  /// What the model has no rule for, if it ran: "global_atomic",
+  /// "shared_atomic", "wmma_load" and "wmma_store".
+  std::map<std::string, int64_t> uncostedRequests;
 
   Counts total(Traffic traffic) const;
 };
