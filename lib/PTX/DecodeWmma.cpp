@@ -60,7 +60,7 @@ void decodeFragmentAccess(Decoder &d, bool loads) {
 
   for (const Operand &holder : fragment) {
     llvm::SmallVector<Reg, 4> parts(elementsPerRegister(type));
-    llvm::generate(parts, [&] { return d.temporary(); });
+    std::ranges::generate(parts, [&] { return d.temporary(); });
     if (!loads)
       d.emitUnpack(parts, d.source(holder, type.bits < 32 ? kB32 : type),
                    type.bits);

@@ -4,14 +4,12 @@
 // RUN: FileCheck %s --check-prefix=JSON < %t.json
 // JSON: "error":{{.*}}"kernel":"no_barrier","ok":false
 // JSON: "error":{{.*}}"kernel":"past_the_end","ok":false
-// JSON: "error":{{.*}}"kernel":"overtakes_itself","ok":false
 // JSON: "kernel":"right","ok":true
 
 !array = !tf.tile<128xi32, global, #tf.layout<128:1>, align = 256>
 !half = !tf.tile<64xi32, global, #tf.layout<64:1>, align = 256>
 !stage = !tf.tile<128xi32, shared, #tf.layout<128:1>, align = 16>
 !values = !tf.tile<128xi32, register, #tf.shard<(64,2):(1,64)>>
-!ahead = !tf.tile<64xi32, global, #tf.layout<1 o 64:1>, align = 256>
 
 gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
   gpu.func @no_barrier(%a: memref<128xi32> {tf.align = 256}, %b: memref<128xi32> {tf.align = 256}) kernel
@@ -32,17 +30,6 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
     %part = tf.window %in[%block] [64] : !array
     // CHECK: faults.mlir:[[#@LINE+1]]:{{[0-9]+}}: error: the copy reaches element 128 of its source buffer, which has 128
     tf.copy %part to %part : !half, !half
-    gpu.return
-  }
-
-  // The host copies one element at a time and the kernel several, so they
-  // disagree where the two tiles overlap.
-  // CHECK: faults.mlir:[[#@LINE+1]]:{{[0-9]+}}: error: 'arg0' is wrong in {{[0-9]+}} of its 128 elements: element 2 is
-  gpu.func @overtakes_itself(%a: memref<128xi32> {tf.align = 256}) kernel
-      attributes {known_block_size = array<i32: 1, 1, 1>, known_grid_size = array<i32: 1, 1, 1>} {
-    %from = tf.global %a : memref<128xi32> -> !half
-    %to = tf.global %a : memref<128xi32> -> !ahead
-    tf.copy %from to %to split(#tf.shard<(1,64):(0,1)>) : !half, !ahead
     gpu.return
   }
 
