@@ -217,11 +217,12 @@ report::matchBaseline(llvm::ArrayRef<BaselineEntry> current,
                       const Baseline &baseline) {
   // Among transfers of one key, the most alike pair up first, so that a new or
   // a moved one does not shift the rest.
-  enum Likeness : uint8_t { Trips, Figures, Width, Instruction, Key };
+  enum Likeness : uint8_t { Trips, Figures, Width, Tile, Instruction, Key };
   auto identify = [](const BaselineEntry &entry, Likeness likeness) {
     return std::tuple(
         entry.key,
         likeness <= Instruction ? StringRef(entry.instruction) : StringRef(),
+        likeness <= Tile ? StringRef(entry.description) : StringRef(),
         likeness <= Width && entry.score ? entry.score->widthBytes : 0,
         likeness <= Figures ? entry.score : std::nullopt,
         likeness <= Trips
@@ -230,7 +231,7 @@ report::matchBaseline(llvm::ArrayRef<BaselineEntry> current,
   };
   std::vector<const BaselineEntry *> matches(current.size());
   std::vector<bool> taken(baseline.entries.size());
-  for (Likeness likeness : {Trips, Figures, Width, Instruction, Key}) {
+  for (Likeness likeness : {Trips, Figures, Width, Tile, Instruction, Key}) {
     std::multimap<decltype(identify(current[0], likeness)), size_t> waiting;
     for (auto [index, entry] : llvm::enumerate(baseline.entries))
       if (!taken[index])

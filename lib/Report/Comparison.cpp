@@ -24,7 +24,6 @@ constexpr StringRef kAsyncChoice =
     "TileFerry's choice of instruction and split has changed since the "
     "baseline, with the rule for cp.async";
 constexpr StringRef kEdge = "the baseline leaves out the edge of the tensors";
-constexpr StringRef kPickedRows = "the baseline lets picked rows repeat";
 constexpr StringRef kGrouping =
     "the baseline does not part rows by buffer, width and call stack";
 constexpr StringRef kListing =
@@ -53,46 +52,35 @@ void addTraffic(Score &sum, const BaselineEntry &entry) {
 }
 
 /// The changes that follow from the rule for the shared side of cp.async.
-/// `isCompiled` says that no choice was TileFerry's.
 RuleChanges findAsyncChanges(const BaselineEntry &current,
-                             const BaselineEntry &stored, bool isCompiled) {
+                             const BaselineEntry &stored) {
   RuleChanges changes;
   if (!copiesToShared(current) || !copiesToShared(stored))
     return changes;
   bool isAsync = has(stored, Traffic::AsyncSharedStore) ||
                  has(current, Traffic::AsyncSharedStore);
   bool isOpen = stored.hasOpenSplit && current.hasOpenSplit;
-  if (isAsync || isOpen)
+  // The bound of an unpinned copy is the best over every instruction.
+  if (isAsync || (isOpen && current.choiceLeftToUs))
     changes.sharedSide = kAsyncRule;
-  if (isCompiled || changes.sharedSide.empty())
-    return changes;
   // The worst case of an open split is that of the split that TileFerry picks.
   bool ownSplit = isOpen && stored.hasWorstCase;
-  bool choseOtherwise = current.choiceLeftToUs &&
-                        (stored.instruction != current.instruction ||
-                         stored.score->widthBytes != current.score->widthBytes);
-  if (ownSplit || choseOtherwise)
-    changes.width = changes.globalSide = kAsyncChoice;
+  bool ownInstruction =
+      current.choiceLeftToUs && stored.instruction != current.instruction;
+  if (isAsync && (ownSplit || ownInstruction))
+    changes.globalSide = kAsyncChoice;
   return changes;
 }
 
-void markChangesOfTiles(const Result &result, const Baseline &baseline,
-                        MutableArrayRef<Comparison> comparisons) {
+void markNewEdges(const Baseline &baseline,
+                  MutableArrayRef<Comparison> comparisons) {
   std::set<TransferKey> ragged;
   for (const BaselineEntry &entry : baseline.entries)
     if (leftOutEdge(entry))
       ragged.insert(entry.key);
-  for (auto [transfer, comparison] :
-       llvm::zip_equal(result.transfers, comparisons)) {
-    const BaselineEntry *stored = comparison.stored;
-    const auto *bound = std::get_if<Bound>(&transfer.efficiency);
-    if (ragged.contains(comparison.current.key))
-      comparison.changes = RuleChanges::everything(kEdge);
-    else if (stored && bound && !stored->hasWorstCase &&
-             StringRef(bound->runTimeValues).contains("the rows picked"))
-      comparison.changes.globalSide = comparison.changes.sharedSide =
-          kPickedRows;
-  }
+  for (Comparison &comparison : comparisons)
+    if (!comparison.stored && ragged.contains(comparison.current.key))
+      comparison.changes.listing = kEdge;
 }
 
 /// A row of the first model may have become several of the same instruction.
@@ -140,15 +128,14 @@ void markRegroupedRows(const Baseline &baseline, ArrayRef<std::string> excuses,
 void markChangesSinceFirstModel(const Result &result, const Baseline &baseline,
                                 ArrayRef<std::string> excuses,
                                 MutableArrayRef<Comparison> comparisons) {
-  bool isCompiled = result.scope == Result::Scope::WholeLaunch;
   for (Comparison &comparison : comparisons)
     if (comparison.stored)
       comparison.changes =
-          findAsyncChanges(comparison.current, *comparison.stored, isCompiled);
-  if (isCompiled)
+          findAsyncChanges(comparison.current, *comparison.stored);
+  if (result.scope == Result::Scope::WholeLaunch)
     markRegroupedRows(baseline, excuses, comparisons);
   else
-    markChangesOfTiles(result, baseline, comparisons);
+    markNewEdges(baseline, comparisons);
 
   bool analyzedAny = analyzedAnyAccess(result);
   for (Comparison &comparison : comparisons) {

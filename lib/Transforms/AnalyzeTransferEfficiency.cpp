@@ -46,8 +46,8 @@ static void addCallers(Location location, std::vector<SourceLocation> &stack) {
 }
 
 static bool isUnpinned(TransferOpInterface op) {
-  CopyDescription copy = op.describeTransfer();
-  return copy.via.empty() || copy.via == "auto" || !copy.widthBytes;
+  StringRef via = op.describeTransfer().via;
+  return via.empty() || via == "auto";
 }
 
 namespace {

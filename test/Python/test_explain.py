@@ -81,6 +81,23 @@ def test_check_is_the_gate(tmp_path):
         report.check()
 
 
+def test_check_refuses_an_empty_baseline_and_takes_excuses():
+    report = tileferry.explain(ROOT / "test/Report/Inputs/loads.yaml")
+    with pytest.raises(tileferry.Error, match="baseline is empty"):
+        report.check(min_width=16, baseline="")
+    with pytest.raises(AssertionError, match="pinned: "):
+        report.check(max_conflicts=1, excuse="chosen")
+    report.check(max_conflicts=1, excuse=["chosen", "pinned"])
+
+
+def test_check_warns_of_what_an_old_baseline_cannot_judge():
+    inputs = ROOT / "test/Report/Inputs"
+    with pytest.warns(UserWarning, match="not compared"):
+        tileferry.explain(inputs / "loads.yaml").check(
+            baseline=inputs / "0.1.0" / "loads.json", waive="all"
+        )
+
+
 def test_check_fails_a_bound_unless_it_is_waived():
     report = tileferry.explain(dtype="f32", src="global 2048:1", dst="shared 2048:1")
     with pytest.raises(AssertionError):

@@ -81,6 +81,24 @@ TEST(Gate, FailsWhatItCannotProveUnlessWaived) {
               AllOf(StartsWith("2"), HasSubstr("at best 4 B")));
 }
 
+TEST(Gate, FailsARunThatAnalyzedNoAccess) {
+  GateFlags flags{.minWidth = "1", .waive = "all"};
+  auto unproven = AllOf(StartsWith("3"), HasSubstr("no access was analyzed"));
+  EXPECT_THAT(gate(resultOf({}), flags), unproven);
+  EXPECT_THAT(gate(Exact{globalStores(rowsOf(4, 32, 0), 0)}, flags), unproven);
+  EXPECT_THAT(gate(Estimate{{}, "not counted"}, flags), unproven);
+}
+
+TEST(Gate, JudgesUtilizationByWhatTheBytesAllow) {
+  GateFlags flags{.minWidth = "16", .minUtilization = "1"};
+  EXPECT_EQ(gate(Exact{globalStores(rowsOf(4, 1, 0), 8)}, flags), "0");
+  LaneAccess twoApart = rowsOf(4, 1, 64);
+  twoApart.active = 3;
+  EXPECT_THAT(gate(Exact{globalStores(twoApart, 8)}, flags),
+              AllOf(HasSubstr("the width is 4 B"),
+                    HasSubstr("12.5% (50% of what its bytes allow)")));
+}
+
 TEST(Gate, RefusesFlagsThatMeanNothing) {
   Exact good{full()};
   EXPECT_THAT(gate(good, {.minUtilization = "75"}), HasSubstr("from 0 to 1"));
@@ -88,6 +106,7 @@ TEST(Gate, RefusesFlagsThatMeanNothing) {
   EXPECT_THAT(gate(good, {.minWidth = "-4"}), HasSubstr("not '-4'"));
   EXPECT_THAT(gate(good, {.maxConflicts = "0"}), HasSubstr("1 (no conflict)"));
   EXPECT_THAT(gate(good, {.waive = "choice, bound"}), HasSubstr("'bound'"));
+  EXPECT_THAT(gate(good, {.baseline = ""}), HasSubstr("baseline is empty"));
 }
 
 TEST(Baseline, PassesItselfAndAnImprovement) {
@@ -137,6 +156,36 @@ TEST(Baseline, ANewTransferMustWasteNothing) {
               HasSubstr("no figures in the baseline"));
 }
 
+TEST(Baseline, HoldsAnotherTileToTheTrafficOfTheLaunch) {
+  TransferResult small = transferOf(Exact{full()});
+  TransferResult large =
+      transferOf(Exact{globalStores(rowsOf(16, 32, 0), 256)});
+  large.description = "256x256 bf16, register to global";
+  Scratch scratch;
+  auto grow = [&] {
+    return gate(resultOf({large}),
+                {.baseline = scratch.write(
+                     "b", render(printJsonReport, resultOf({small})))});
+  };
+  EXPECT_THAT(grow(), AllOf(StartsWith("3"), HasSubstr("for another tile")));
+  small.executionsPerLaunch = 8;
+  large.executionsPerLaunch = 4;
+  EXPECT_EQ(grow(), "0");
+  large.executionsPerLaunch = 5;
+  EXPECT_THAT(grow(), AllOf(StartsWith("2"), HasSubstr("for the launch")));
+}
+
+TEST(Baseline, LetsTwoRowsOfALaunchBecomeOne) {
+  TransferResult narrow =
+      transferOf(Exact{globalStores(rowsOf(8, 32, 0), 128)});
+  Result before = resultOf({narrow, narrow});
+  Result now = resultOf({transferOf(Exact{full()})});
+  before.scope = now.scope = Result::Scope::WholeLaunch;
+  EXPECT_EQ(compare(now, before), "0");
+  before.transfers.pop_back();
+  EXPECT_THAT(compare(now, before), HasSubstr("but the baseline has 1,024"));
+}
+
 TEST(Baseline, ReadsAFileAsAnEditorSavesIt) {
   Scratch scratch;
   Result result = resultOf({directStore()});
@@ -153,6 +202,7 @@ TEST(Baseline, ABadOneIsBadInput) {
       {std::string(100000, '['), "nests deeper"},
       {"{}", "format_version"},
       {R"({"format_version":7})", "version 7"},
+      {R"({"format_version":1,"model_version":9})", "model version 9"},
       {head + R"("sm_80","transfers":[]})", "for sm_80"},
       {head + R"("sm_90","transfers":[{"kind":"exact","width_bytes":4,)"
               R"("global_load":{}}]})",

@@ -37,9 +37,9 @@ struct GateOptions {
   Waivers waivers;
   /// Transfers that are not judged, each by its name, a buffer or FILE:LINE.
   std::vector<std::string> excusedNames;
-  /// The indices of the copies in IR that leave their instruction or width to
-  /// TileFerry. It compiles them itself, so they are proven; but it may have
-  /// chosen otherwise for an older baseline.
+  /// The indices of the copies in IR that leave their instruction to TileFerry.
+  /// It compiles them itself, so they are proven; but it may have chosen
+  /// otherwise for an older baseline.
   std::vector<size_t> unpinnedCopies;
 
   bool hasThreshold() const {

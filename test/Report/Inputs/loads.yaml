@@ -14,7 +14,8 @@ copies:
   - name: chosen
     src: A
     dst: cores
-    threads: 256
+    threads: ((32,8),8):((1,256),32)
+    tiler: 32,64
   - name: plain
     src: A
     dst: shared (128,64):(64,1)
