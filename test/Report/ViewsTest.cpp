@@ -61,7 +61,8 @@ TEST(JsonReport, KeepsAnAsyncDestinationApart) {
   Result result = resultOf({coreMatrixLoad()});
   EXPECT_EQ(at(result, "transfers.0.global_load.per_request"),
             R"({"l2_sectors":32,"sectors":32,"utilization":0.5})");
-  EXPECT_EQ(at(result, "transfers.0.async_shared_store.basis"), R"("assumed")");
+  EXPECT_EQ(at(result, "transfers.0.async_shared_store.basis"),
+            R"("measured")");
   EXPECT_EQ(at(result, "transfers.0.contiguous_and_conflict_free"), "false");
   EXPECT_EQ(at(result, "transfers.0.bound_by"), R"(["open_split"])");
   EXPECT_EQ(at(result, "totals.global_load.l2_sectors"), "1024");
