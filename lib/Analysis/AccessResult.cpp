@@ -81,6 +81,9 @@ static std::string describeLimit(const Access &access, int widthBytes) {
 
 static std::optional<Cause> explainWidth(const Access &access, int widthBytes) {
   const AccessPart &part = access.parts.back();
+  // The cause is that of the pipeline that splits the access.
+  if (access.dependsOnPipeline)
+    widthBytes = access.parts.front().pieces.front().widthBytes;
   if (widthBytes >= (isGlobal(part.traffic) ? part.target->widestGlobalBytes
                                             : part.target->widestSharedBytes))
     return std::nullopt;

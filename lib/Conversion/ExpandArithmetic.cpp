@@ -277,6 +277,32 @@ LogicalResult expandIsNormal(math::IsNormalOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream lowers a contraction only if its operands have one element type.
+LogicalResult widenContraction(vector::ContractionOp op,
+                               PatternRewriter &rewriter) {
+  Type sum = getElementTypeOrSelf(op.getAccType());
+  if (isa<vector::MaskOp>(op->getParentOp()))
+    rewriter.setInsertionPoint(op->getParentOp());
+  Emitter emitter(op.getLoc(), rewriter);
+  bool changed = false;
+  for (OpOperand *factor : {&op.getLhsMutable(), &op.getRhsMutable()}) {
+    Value wide = factor->get();
+    Type own = getElementTypeOrSelf(wide),
+         type = withElements(wide.getType(), sum);
+    if (!own.isIntOrFloat() || !sum.isIntOrFloat() ||
+        own.isFloat() != sum.isFloat() ||
+        own.getIntOrFloatBitWidth() >= sum.getIntOrFloatBitWidth())
+      continue;
+    if (sum.isFloat())
+      wide = arith::ExtFOp::create(emitter, type, wide);
+    else
+      wide = arith::ExtSIOp::create(emitter, type, wide);
+    rewriter.modifyOpInPlace(op, [&] { factor->set(wide); });
+    changed = true;
+  }
+  return success(changed);
+}
+
 /// Upstream's expansion in MLIR 22 has the two limits the wrong way round.
 LogicalResult expandClamp(math::ClampFOp op, PatternRewriter &rewriter) {
   Value capped = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
@@ -302,6 +328,7 @@ void tf::populateArithmeticExpansions(RewritePatternSet &patterns,
   patterns.add<WidenTinyArithmetic>(context);
   // It must see a tiny float as it is, and not widened.
   patterns.add(expandIsNormal, /*benefit=*/3)
+      .add(widenContraction)
       .add(expandClamp)
       .add(expandIntegerPower)
       .add(expandFloatPower)

@@ -40,6 +40,8 @@
 // RUN: %{analyze} %t/wide.mlir | FileCheck %s --check-prefix=WIDE
 // WIDE: memref.store {{.*}}kind = bound
 // WIDE: memref.store {{.*}}kind = exact, width = 8
+// RUN: %{analyze}=report=text %t/wide.mlir | FileCheck %s --check-prefix=WIDE-CAUSE
+// WIDE-CAUSE: its offsets allow 8 B a lane, but only 4 B is stated
 
 //--- kinds.mlir
 gpu.module @kernels {

@@ -10,6 +10,7 @@ import random
 import struct
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 FOLDER = Path(sys.argv[1])
@@ -163,7 +164,7 @@ def check_tiny_floats():
             code = min(range(beyond + 1), key=lambda c: (abs(table[c] - size), c % 2))
             return math.copysign(overflow if code == beyond else table[code], x)
 
-        ties = [(p + q) / 2 for p, q in zip(table, table[1:], strict=False)]
+        ties = [(p + q) / 2 for p, q in pairwise(table)]
         xs = [*table, *ties, *(-x * (1 + 2**-10) for x in ties), math.inf, math.nan]
         for chip, kind in [("sm_90", "f32"), ("sm_80", "f64")]:
             body = f"""%q = arith.truncf %x : {kind} to {name}
@@ -252,6 +253,17 @@ def check_vectors_and_memory():
         xs,
         [row[0] + x + row[2] for row, x in zip(picked, xs, strict=True)],
         "f32",
+    )
+    check(
+        """%v = vector.broadcast %x : i8 to vector<4xi8>
+        %zero = arith.constant 0 : i32
+        %y = vector.contract {iterator_types = ["reduction"], indexing_maps = [
+            affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>]}
+            %v, %v, %zero : vector<4xi8>, vector<4xi8> into i32""",
+        [100, 255],
+        [40000, 4],
+        "i8",
+        "i32",
     )
     for kind, operation in [("f64", "mulf"), ("i64", "muli")]:
         check(
