@@ -152,8 +152,8 @@ bool Block::advance(Warp &warp, bool overtake) {
   bool moved = false;
   for (int64_t end = instructions + kTurnInstructions;
        instructions < end && !failure; moved = true) {
-    Path *path = warp.paths.begin();
-    for (; path != warp.paths.end() && path->state != Path::Ready; ++path) {
+    auto path = warp.paths.rbegin();
+    for (; path != warp.paths.rend() && path->state != Path::Ready; ++path) {
       if (path->state != Path::AtMbarrier)
         continue;
       const Op &wait = program.ops[path->pc];
@@ -164,10 +164,10 @@ bool Block::advance(Warp &warp, bool overtake) {
       if (!overtake)
         return moved;
     }
-    if (path == warp.paths.end())
+    if (path == warp.paths.rend())
       break;
     Path next = {path->block, path->pc, path->lanes};
-    warp.paths.erase(path);
+    warp.paths.erase(&*path);
     runPath(warp, next);
   }
   return moved;
@@ -268,6 +268,10 @@ void Block::endBlock(Warp &warp, const Op &op, const Path &path) {
     fail(Fault::Trap, op.origin, thread,
          "the kernel traps, or fails an assertion");
   if (op.kind != Op::Branch) {
+    // After a guess, the same lanes may go on in the next path.
+    if (!warp.paths.empty() && warp.paths.back().state == Path::Ready &&
+        !(path.lanes & ~warp.paths.back().lanes))
+      return;
     warp.registers.alive = 0;
     for (const Path &other : warp.paths)
       warp.registers.alive |= other.lanes;
@@ -324,10 +328,12 @@ std::array<bool, 2> Block::guessBranch(Warp &warp, uint32_t block,
 }
 
 void Block::enqueue(Warp &warp, Path path) {
-  Path *at = warp.paths.begin();
-  for (; at != warp.paths.end() && at->pc <= path.pc; ++at) {
-    if (at->pc == path.pc && at->state == path.state) {
-      at->lanes |= path.lanes;
+  Path *at = llvm::partition_point(
+      warp.paths, [&](const Path &other) { return other.pc > path.pc; });
+  for (Path *same = at; same != warp.paths.end() && same->pc == path.pc;
+       ++same) {
+    if (same->state == path.state) {
+      same->lanes |= path.lanes;
       return;
     }
   }

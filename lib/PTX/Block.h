@@ -36,7 +36,7 @@ private:
   struct Warp {
     int index;
     Registers registers;
-    /// By pc.
+    /// By falling pc, so that the next to run is the cheapest to take out.
     llvm::SmallVector<Path, 4> paths;
     Guesses guesses;
 

@@ -72,7 +72,7 @@ void Block::releaseWaiters(Warp &warp) {
         return path.state == Path::AtBarrier;
       }))
     return;
-  const Path &first = warp.paths.front();
+  const Path &first = warp.paths.back();
   Barrier &barrier =
       arrive(warp, program.ops[first.pc], firstLane(first.lanes));
   barrier.waitingWarps |= 1u << warp.index;
