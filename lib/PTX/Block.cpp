@@ -228,6 +228,7 @@ void Block::compute(Registers &registers, const Op &op, LaneMask lanes,
 
 void Block::runPath(Warp &warp, Path path) {
   Registers &registers = warp.registers;
+  counter.startWarp(warp.index);
   for (const Op *op = &program.ops[path.pc];; ++op) {
     if (op->endsBlock())
       return endBlock(warp, *op, path);

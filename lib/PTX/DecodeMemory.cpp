@@ -203,3 +203,49 @@ bool ptx::decodeMemory(Decoder &d) {
     decodeAsyncCopy(d);
   return true;
 }
+
+void ptx::classifyAsyncFills(Program &program) {
+  if (!std::ranges::count(program.accesses, Access::AsyncCopy,
+                          &Access::operation))
+    return;
+  llvm::DenseMap<Reg, uint64_t> constants(program.constants.begin(),
+                                          program.constants.end());
+  // A register that is written twice, or under a guard, has a null writer.
+  llvm::DenseMap<Reg, const Op *> writers;
+  for (const Op &op : program.ops) {
+    for (Reg result : op.results) {
+      auto [entry, isNew] = writers.try_emplace(result, &op);
+      if (!isNew || op.isGuarded())
+        entry->second = nullptr;
+    }
+    if (op.algebra == Algebra::Copy && constants.contains(op.sources[0]))
+      constants[op.results[0]] = constants.lookup(op.sources[0]);
+  }
+  auto constantIn = [&](Reg reg) -> std::optional<uint64_t> {
+    if (!constants.contains(reg) ||
+        (writers.contains(reg) && !writers.lookup(reg)))
+      return std::nullopt;
+    return constants.lookup(reg);
+  };
+  for (const Op &op : program.ops) {
+    if (op.kind != Op::Memory ||
+        program.accesses[op.access].operation != Access::AsyncCopy)
+      continue;
+    Access &access = program.accesses[op.access];
+    auto width = uint64_t(access.widthBytes);
+    if (std::optional<uint64_t> size = constantIn(op.sources[2])) {
+      access.fill = size == width ? AsyncFill::None
+                    : size == 0u  ? AsyncFill::Predicate
+                                  : AsyncFill::Size;
+      continue;
+    }
+    const Op *writer = writers.lookup(op.sources[2]);
+    bool selects = writer && writer->algebra == Algebra::Select;
+    auto eitherIs = [&](uint64_t size) {
+      return constantIn(writer->sources[0]) == size ||
+             constantIn(writer->sources[1]) == size;
+    };
+    access.isFillSure = selects && eitherIs(0) && eitherIs(width);
+    access.fill = access.isFillSure ? AsyncFill::Predicate : AsyncFill::Size;
+  }
+}

@@ -32,6 +32,7 @@ llvm::Expected<Program> Decoder::run() {
   placeSharedVariables();
   if (failure)
     return program.errorAt(failure->first, Fault::Syntax, failure->second);
+  classifyAsyncFills(program);
   if (llvm::Error error = buildBlocks(program, labels))
     return error;
   return std::move(program);

@@ -180,6 +180,9 @@ bool decodeSync(Decoder &d);
 /// With no semantics it is `unstated`.
 uint8_t takeOrdering(Decoder &d, uint8_t unstated);
 
+/// Sets the fill of each cp.async from where its source size comes from.
+void classifyAsyncFills(Program &program);
+
 /// A float type with its rounding, .ftz, .sat, .satfinite and .relu.
 Mode takeFloatMode(Decoder &d, Type type);
 /// One element, with .ftz applied.

@@ -174,6 +174,10 @@ struct Access {
   bool isFragment = false;
   /// A set of Ordering.
   uint8_t ordering = 0;
+  /// For cp.async: the form that ptxas likely gives it, and whether it surely
+  /// does.
+  AsyncFill fill = AsyncFill::None;
+  bool isFillSure = true;
   /// Cleared where the data cannot reach an address or a branch.
   bool movesData = true;
   /// What it reads may depend on the order in which warps run.

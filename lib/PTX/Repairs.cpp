@@ -54,7 +54,7 @@ struct Candidate {
 struct Stretch {
   int64_t begin = INT64_MAX, end = 0;
   /// By transfer.
-  std::map<size_t, std::vector<SharedRequest>> requests;
+  std::map<size_t, std::vector<SharedPattern>> requests;
   /// The row pitches that wmma is given for it.
   std::set<int64_t> wmmaPitches;
 };
@@ -72,8 +72,7 @@ std::vector<Stretch> stretchesOf(const SharedBuffer &buffer) {
   std::map<size_t, Stretch> byTransfer;
   for (const SharedPattern &pattern : buffer.patterns) {
     Stretch &stretch = byTransfer[pattern.transfer];
-    stretch.requests[pattern.transfer].push_back(
-        {pattern.access, pattern.operation, pattern.requests});
+    stretch.requests[pattern.transfer].push_back(pattern);
     if (pattern.needsPitch)
       stretch.wmmaPitches.insert(pattern.access.address[1] -
                                  pattern.access.address[0]);
@@ -124,7 +123,7 @@ public:
           leadingFigures(result.transfers[transfer].efficiency);
       bypassesL1 |= figures && (*figures)[Traffic::GlobalLoad] &&
                     (*figures)[Traffic::GlobalLoad]->bypassesL1;
-      for (const SharedRequest &request : requests) {
+      for (const SharedPattern &request : requests) {
         atomBytes = std::max(atomBytes, request.access.widthBytes);
         elementBytes = std::min(elementBytes, request.access.widthBytes);
       }
@@ -137,7 +136,7 @@ public:
     for (const auto &requests : llvm::make_second_range(stretch.requests))
       for (size_t step = requests.size() / kSampledRequests | 1, index = 0;
            index < requests.size(); index += step)
-        sample.emplace_back(requests[index]).times *= int64_t(step);
+        sample.emplace_back(requests[index]).requests *= int64_t(step);
   }
 
   /// Offers the best layout, and any other only if it too ends all conflicts:
@@ -170,22 +169,27 @@ public:
   }
 
 private:
-  std::vector<SharedRequest> moved(llvm::ArrayRef<SharedRequest> requests,
-                                   const AddressMap &map, int64_t base) const {
-    std::vector<SharedRequest> all = requests;
-    for (SharedRequest &request : all)
-      forEachAddress(request.access, [&](int64_t &address) {
-        address = base + map(address - stretch.begin);
-      });
-    return all;
+  SharedRequest moved(const SharedPattern &pattern, const AddressMap &map,
+                      int64_t base) const {
+    SharedRequest request{pattern.access, pattern.operation, pattern.requests};
+    forEachAddress(request.access, [&](int64_t &address) {
+      address = base + map(address - stretch.begin);
+    });
+    return request;
   }
 
-  Counts count(llvm::ArrayRef<SharedRequest> requests,
+  Counts count(llvm::ArrayRef<SharedPattern> patterns,
                const AddressMap &map) const {
     Counts sum;
-    for (const SharedRequest &request : moved(requests, map, stretch.begin))
-      sum += countShared(target, request.access, request.operation) *
+    for (const SharedPattern &pattern : patterns) {
+      SharedRequest request = moved(pattern, map, stretch.begin);
+      std::optional<AsyncRequest> copy = pattern.asyncCopy;
+      if (copy)
+        copy->destination = request.access;
+      sum += (copy ? countAsyncDestination(target, *copy)
+                   : countShared(target, request.access, request.operation)) *
              request.times;
+    }
     return sum;
   }
 
@@ -195,7 +199,7 @@ private:
           counts.wavefronts > counts.idealWavefronts)
         result.transfers[transfer].notes.push_back(
             formatv("no other layout is offered, since {0} may touch {1} and "
-                    "takes only its own modes",
+                    "might not follow it",
                     buffer.fixedBy, name));
   }
 
@@ -206,7 +210,7 @@ private:
       return std::nullopt;
     llvm::BitVector touched(stretch.end - stretch.begin);
     for (const auto &requests : llvm::make_second_range(stretch.requests))
-      for (const SharedRequest &request : requests)
+      for (const SharedPattern &request : requests)
         forEachAddress(request.access, [&](int64_t address) {
           touched.set(address - stretch.begin,
                       address - stretch.begin + request.access.widthBytes);
@@ -226,7 +230,7 @@ private:
   /// The distances between lanes that meet in a bank, and a wavefront's bytes.
   llvm::SmallVector<Rows> guessRows() const {
     llvm::SmallSetVector<int64_t, kMaxPitches> pitches;
-    for (const SharedRequest &request : sample) {
+    for (const SharedPattern &request : sample) {
       std::optional<int64_t> last;
       if (Counts counts = count(request, std::identity());
           counts.wavefronts > counts.idealWavefronts)
@@ -249,7 +253,12 @@ private:
     if (padding)
       unpad = padding->withPitch(padding->usedBytes);
     ByteSwizzle swizzle =
-        searchSwizzle(target, moved(sample, unpad, 0), atomBytes);
+        searchSwizzle(target,
+                      llvm::map_to_vector<1>(sample,
+                                             [&](const SharedPattern &pattern) {
+                                               return moved(pattern, unpad, 0);
+                                             }),
+                      atomBytes);
     // cp.async.cg needs the halves of a sector to stay in one block.
     if (int half = target.sectorBytes / 2;
         swizzle.bases.empty() || (bypassesL1 && swizzle(half) != half))
@@ -341,12 +350,36 @@ private:
             {.kind = Repair::Kind::SharedLayout,
              .summary = summary,
              .instruction = transfer.instruction,
-             .after = predict(transfer.efficiency, wavefronts),
+             .after = predict(index, candidate.map, wavefronts),
              .sharedBytes = std::max<int64_t>(candidate.extraBytes, 0)});
   }
 
-  Efficiency predict(const Efficiency &before, int64_t savedWavefronts) const {
+  /// What the source of cp.async.cg fetches depends on its destination.
+  Counts countSources(size_t transfer, const AddressMap &map) const {
+    Counts sum;
+    for (const SharedPattern &pattern : stretch.requests.at(transfer)) {
+      const std::optional<AsyncRequest> &copy = pattern.asyncCopy;
+      if (!copy || !copy->bypassesL1)
+        continue;
+      LaneAccess from = copy->source,
+                 to = moved(pattern, map, stretch.begin).access;
+      to.active = from.active &= ~copy->zeroed;
+      if (from.active)
+        sum += countBypassingCopy(target, from, to) * pattern.requests;
+    }
+    return sum;
+  }
+
+  Efficiency predict(size_t transfer, const AddressMap &map,
+                     int64_t savedWavefronts) const {
+    const Efficiency &before = result.transfers[transfer].efficiency;
     Figures figures = *leadingFigures(before);
+    if (auto &source = figures[Traffic::GlobalLoad]) {
+      Counts now = countSources(transfer, std::identity()),
+             then = countSources(transfer, map);
+      source->total.sectors += then.sectors - now.sectors;
+      source->total.fetchedSectors += then.fetchedSectors - now.fetchedSectors;
+    }
     for (Traffic traffic : kAllTraffic)
       if (figures[traffic] && !isGlobal(traffic))
         figures[traffic]->total.wavefronts -= savedWavefronts;
@@ -365,7 +398,7 @@ private:
   bool bypassesL1 = false;
   int atomBytes = target.bankBytes, elementBytes = target.bankBytes;
   std::string name;
-  std::vector<SharedRequest> sample;
+  std::vector<SharedPattern> sample;
   std::vector<Candidate> candidates;
 };
 

@@ -148,6 +148,9 @@ private:
       if (site.unknownPredicate)
         addOnce(reasons, "which lanes take part depends on unknown data, so "
                          "all are taken to");
+      if (site.dependsOnFill && !site.readsPart)
+        addOnce(reasons, "whether ptxas sees that each source size is all or "
+                         "nothing is not certain");
       addOnce(reasons, program.accesses[op->access].doubt.str());
       branch = branch ? branch : site.unknownBranch;
     }
@@ -261,6 +264,13 @@ private:
       if (std::optional<Cause> cause = explainRequest(launch.target, sample))
         transfer.causes.push_back(*cause);
     }
+    if (const auto &global = row.counted.sides[0];
+        global && global->costliestRank.first == 0 &&
+        wastedBytes(launch.target, global->figures.total) > 0)
+      transfer.causes.push_back(
+          {Cause::Figure::Utilization,
+           "a warp goes through an array a few bytes a request, where its "
+           "lanes could take whole sectors together"});
     addWidthCause(row, figures, transfer);
     bool merges = llvm::any_of(row.ops, [&](const Op *op) {
       const Access::Pieces &pieces = program.accesses[op->access].pieces;
@@ -324,7 +334,8 @@ private:
       size_t transfer = transferOf[{pattern.access, pattern.requestClass}];
       explanation.sharedBuffers[placed - variables.data()].patterns.push_back(
           {transfer, pattern.operation, pattern.lanes, pattern.requests,
-           explanation.result.transfers[transfer].instruction == "wmma.load"});
+           explanation.result.transfers[transfer].instruction == "wmma.load",
+           pattern.asyncCopy});
     }
     for (SharedBuffer &buffer : explanation.sharedBuffers)
       llvm::sort(buffer.patterns,

@@ -8,6 +8,8 @@ using namespace tf;
 using namespace tf::ptx;
 
 constexpr size_t kMaxSharedPatterns = 1 << 14;
+/// This many adjacent scalars may be a struct's fields. More are an array.
+constexpr int64_t kScalarSteps = 4;
 
 static void addTo(int64_t &sum, int64_t term) {
   sum = std::min<uint64_t>(uint64_t(sum) + uint64_t(term), INT64_MAX);
@@ -49,6 +51,8 @@ static void mergeAccess(AccessTally &into, const AccessTally &from) {
   for (const auto &[requestClass, counted] : from.classes)
     into.classes[requestClass].merge(counted);
   into.ran |= from.ran;
+  into.dependsOnFill |= from.dependsOnFill;
+  into.readsPart |= from.readsPart;
   into.unknownAddress |= from.unknownAddress;
   into.unknownPredicate |= from.unknownPredicate;
   if (from.unknownBranch)
@@ -78,6 +82,8 @@ struct Counter::Stream {
   /// What each side of the last request costs, and how often it has come since.
   std::array<Counts, 2> counts{};
   int64_t times = 0;
+  /// Requests that could have been part of the one before, in its sector.
+  int64_t needlessRequests = 0;
 
   void flush() {
     for (auto [side, each] : llvm::zip(counted.sides, counts))
@@ -119,6 +125,7 @@ Counter::~Counter() = default;
 void Counter::startBlock(int64_t index, int64_t blockWeight) {
   block = index;
   weight = blockWeight;
+  walks.clear();
 }
 
 uint64_t Counter::globalBufferAt(uint64_t address) const {
@@ -147,6 +154,17 @@ Counter::Stream &Counter::streamOf(uint32_t access,
   return *stream;
 }
 
+/// A request for a few bytes looks as good as it could be, unless the warp is
+/// seen to go through an array that way.
+bool Counter::continuesWalk(const Request &request, uint64_t buffer,
+                            int64_t bytes) {
+  uint64_t address = request.address[firstLane(request.lanes)];
+  Walk &walk = walks[{buffer, request.traffic}];
+  bool follows = walk.warp == warp && walk.nextAddress == address;
+  walk = {warp, address + bytes, follows ? walk.steps + 1 : 0};
+  return walk.steps >= kScalarSteps && address % launch.target.sectorBytes;
+}
+
 void Counter::count(uint32_t access, const Request &request) {
   const Target &target = launch.target;
   bool isShared = request.traffic >= Traffic::SharedLoad;
@@ -173,6 +191,10 @@ void Counter::count(uint32_t access, const Request &request) {
   }
   addTo(stream.times, weight);
   ++tally.requests;
+  if (const Counts &each = stream.counts[0];
+      each.sectors == 1 && each.usefulBytes < target.sectorBytes &&
+      continuesWalk(request, requestClass.globalBuffer, each.usefulBytes))
+    addTo(stream.needlessRequests, weight);
   if (isShared && launch.keepsSharedPatterns)
     keepPattern(
         {access, requestClass, request.operation, laneAccess(), weight});
@@ -187,6 +209,12 @@ void Counter::count(uint32_t access, const AsyncCopyRequest &copy) {
       sharedBufferAt(copy.destination[firstLane(copy.lanes)]), copy.widthBytes};
   auto destinationOf = [&](LaneMask lanes) {
     return toLaneAccess(copy.widthBytes, lanes, copy.destination);
+  };
+  const Access &instruction = launch.program.accesses[access];
+  auto bothSides = [&] {
+    return AsyncRequest{toLaneAccess(copy.widthBytes, copy.lanes, copy.source),
+                        destinationOf(copy.lanes), copy.bypassesL1,
+                        instruction.fill, copy.lanes & ~reading};
   };
   Stream &stream = streamOf(access, requestClass);
   if (stream.lanes != copy.lanes || stream.sourceBytes != copy.sourceBytes ||
@@ -208,15 +236,31 @@ void Counter::count(uint32_t access, const AsyncCopyRequest &copy) {
                           : countGlobal(target, from, sizes)});
       stream.counted.sides[0]->figures.bypassesL1 = copy.bypassesL1;
     }
-    LaneAccess to = destinationOf(copy.lanes);
-    record(stream, {Traffic::AsyncSharedStore, to,
-                    countShared(target, to, SharedOperation::Store)});
+    AsyncRequest request = bothSides();
+    Counts counts = countAsyncDestination(target, request);
+    record(stream, {Traffic::AsyncSharedStore, request.destination, counts,
+                    SharedOperation::Store, request});
+    if (!instruction.isFillSure) {
+      AccessTally &site = tally.accesses[access];
+      request.fill = AsyncFill::Predicate;
+      site.dependsOnFill |= countAsyncDestination(target, request) != counts;
+      for (int lane : EachLane{reading})
+        site.readsPart |= sizes[lane] < copy.widthBytes;
+    }
   }
   addTo(stream.times, weight);
   tally.requests += reading ? 2 : 1;
-  if (launch.keepsSharedPatterns)
-    keepPattern({access, requestClass, SharedOperation::Store,
-                 destinationOf(copy.lanes), weight});
+  if (!launch.keepsSharedPatterns)
+    return;
+  // Sources that differ by whole lines cost the same, and so are one pattern.
+  AsyncRequest request = bothSides();
+  int64_t lowest = INT64_MAX;
+  for (int lane : EachLane{copy.lanes})
+    lowest = std::min(lowest, request.source.address[lane]);
+  for (int lane : EachLane{copy.lanes})
+    request.source.address[lane] -= lowest - lowest % target.lineBytes;
+  keepPattern({access, requestClass, SharedOperation::Store,
+               request.destination, weight, request});
 }
 
 /// Makes `request` one side of the stream's last request.
@@ -246,6 +290,9 @@ void Counter::keepPattern(const SharedPatternTally &pattern) {
   uint64_t hash = llvm::hash_combine(
       llvm::xxh3_64bits(bytesOf(lanes.address)), lanes.active, lanes.widthBytes,
       pattern.access, pattern.requestClass.globalBuffer);
+  if (const auto &copy = pattern.asyncCopy)
+    hash = llvm::hash_combine(hash, copy->zeroed,
+                              llvm::xxh3_64bits(bytesOf(copy->source.address)));
   if (auto kept = tally.sharedPatterns.find(hash);
       kept != tally.sharedPatterns.end())
     addTo(kept->second.requests, pattern.requests);
@@ -275,8 +322,12 @@ void Counter::countUncosted(uint32_t access, Space space, uint64_t address,
 
 Tally Counter::finish() {
   for (auto &byClass : streams)
-    for (auto &stream : llvm::make_second_range(byClass))
+    for (auto &stream : llvm::make_second_range(byClass)) {
       stream->flush();
+      if (stream->needlessRequests)
+        stream->counted.sides[0]->figures.total.idealSectors -=
+            stream->needlessRequests;
+    }
   streams.clear();
   return std::move(tally);
 }

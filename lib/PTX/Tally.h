@@ -51,6 +51,9 @@ struct AccessTally {
   std::map<RequestClass, ClassTally> classes;
 
   bool ran = false, unknownAddress = false, unknownPredicate = false;
+  /// For cp.async: a figure depends on the form that ptxas gives it, and some
+  /// lane reads part of its width, which leaves ptxas no choice.
+  bool dependsOnFill = false, readsPart = false;
   /// The origin of the first branch on unknown data that decides if it runs.
   std::optional<uint32_t> unknownBranch;
 
@@ -64,6 +67,7 @@ struct SharedPatternTally {
   SharedOperation operation;
   LaneAccess lanes;
   int64_t requests;
+  std::optional<AsyncRequest> asyncCopy;
 };
 
 struct Tally {
@@ -107,6 +111,8 @@ public:
 
   /// Each request from now on stands for `weight` of the launch's.
   void startBlock(int64_t index, int64_t weight);
+  /// Each request from now on is this warp's.
+  void startWarp(int index) { warp = index; }
   void count(uint32_t access, const Request &request);
   void count(uint32_t access, const AsyncCopyRequest &copy);
   /// `address` is in `space`, which may be the generic one.
@@ -118,6 +124,14 @@ public:
 
 private:
   struct Stream;
+  /// Requests of one warp that each take the few bytes after the last one's.
+  struct Walk {
+    int warp = -1;
+    uint64_t nextAddress = 0;
+    int64_t steps = 0;
+  };
+
+  bool continuesWalk(const Request &request, uint64_t buffer, int64_t bytes);
   Stream &streamOf(uint32_t access, const RequestClass &requestClass);
   uint64_t globalBufferAt(uint64_t address) const;
   uint64_t sharedBufferAt(uint64_t address) const;
@@ -127,7 +141,10 @@ private:
   const LaunchState &launch;
   /// By Op::access.
   std::vector<std::map<RequestClass, std::unique_ptr<Stream>>> streams;
+  /// By buffer and direction.
+  std::map<std::pair<uint64_t, Traffic>, Walk> walks;
   int64_t block = 0, weight = 1;
+  int warp = 0;
 };
 
 } // namespace tf::ptx

@@ -185,6 +185,41 @@ TEST_F(Rows, OfferNoRepairThatGainsNextToNothing) {
   EXPECT_EQ(total(Traffic::SharedStore).wavefronts, 101);
 }
 
+TEST_F(Rows, CountCpAsyncByBothOfItsAddresses) {
+  // Each eight lanes read one line, and write to eight lines with no conflict.
+  auto copy = [](llvm::StringRef form, llvm::StringRef size) {
+    return (R"(setp.lt.u32 %p1, %t, 99; selp.u32 %r3, 16, 0, %p1;
+        mad.wide.u32 %d1, %t, 16, %in; and.b32 %r1, %t, 7; shr.u32 %r2, %t, 3;
+        mad.lo.u32 %r1, %r1, 144, %s; mad.lo.u32 %r1, %r2, 16, %r1;
+        cp.async.)" +
+            form + ".shared.global [%r1], [%d1], 16" + size + ";")
+        .str();
+  };
+  explain(copy("ca", ""));
+  EXPECT_EQ(total(Traffic::AsyncSharedStore).wavefronts, 4);
+  for (const char *size : {"", ", 16", ", %r3"}) {
+    explain(copy("cg", size));
+    EXPECT_EQ(kinds(), "exact");
+    EXPECT_EQ(total(Traffic::AsyncSharedStore).wavefronts, 32);
+  }
+}
+
+TEST_F(Rows, TellAWalkThroughAnArrayFromAScalar) {
+  auto wasteOfTrips = [&](int trips) {
+    explain(
+        llvm::formatv(
+            R"(mov.u32 %r1, 0; LOOP: mad.wide.u32 %d1, %r1, 4, %out; st.global.u32 [%d1], %r1;
+        add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, {0}; @%p1 bra LOOP;)",
+            trips)
+            .str());
+    const Counts &stores = total(Traffic::GlobalStore);
+    return stores.sectors - stores.idealSectors;
+  };
+  EXPECT_EQ(wasteOfTrips(4), 0);
+  EXPECT_EQ(wasteOfTrips(800), 800 - 100 - 3);
+  EXPECT_THAT(row(0).causes.at(0).text, HasSubstr("goes through an array"));
+}
+
 TEST_F(Rows, NameWhyNeighboursStayApart) {
   auto causeUnder = [&](llvm::StringRef first, llvm::StringRef second) {
     explain(

@@ -47,6 +47,8 @@ struct SharedPattern {
   int64_t requests;
   /// It is wmma's, which can follow a pitch but no swizzle.
   bool needsPitch = false;
+  /// For cp.async, with its source moved down by whole lines.
+  std::optional<AsyncRequest> asyncCopy;
 };
 
 /// A `.shared` variable. All dynamic shared memory is one, of size 0.
