@@ -2,14 +2,16 @@
 
 #include "Spills.h"
 
-#include "BranchRegions.h"
 #include "tf/Support/Error.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+
+#include <set>
 
 using namespace tf;
 using namespace tf::ptx;
@@ -21,7 +23,7 @@ namespace {
 
 /// A value takes at most two registers, and ptxas needs some of its own.
 constexpr int kRegistersPerValue = 2, kReservedRegisters = 16;
-constexpr unsigned kTimeLimitSeconds = 300;
+constexpr unsigned kTimeLimitSeconds = 120;
 
 /// What the kernel's directives leave to each thread.
 int64_t registerLimitOf(const Function &kernel, const Target &target) {
@@ -37,45 +39,47 @@ int64_t registerLimitOf(const Function &kernel, const Target &target) {
   return limit;
 }
 
-/// An upper bound on the values alive at once. Each is taken to live from its
-/// first mention to its last, and through every loop that it enters.
-int64_t peakLiveValues(const Program &program) {
-  struct Interval {
-    uint32_t firstBlock = 0, begin = ~0u, end = 0;
-    bool isWritten = false;
-  };
-  LoopNest loops(program);
-  std::vector<Interval> intervals(program.registerCount);
+using RegisterSet = llvm::SmallDenseSet<Reg, 8>;
+
+/// Whether more than `most` values are ever alive at once. This is the usual
+/// backward liveness analysis; stopping at `most` keeps its sets small.
+bool keepsMoreAlive(const Program &program, int64_t most) {
+  std::vector<llvm::SmallVector<uint32_t, 2>> predecessors(
+      program.blocks.size());
+  std::set<uint32_t> work;
   for (uint32_t block = 0; block < program.blocks.size(); ++block) {
-    for (uint32_t pc = program.blocks[block].begin;
-         pc < program.blocks[block].end; ++pc) {
-      auto mention = [&](Reg reg) {
-        Interval &live = intervals[reg];
-        if (live.begin > pc)
-          live = {block, pc};
-        live.end = std::max(live.end, pc + 1);
-        for (int header : loops.loopsLeft(block, live.firstBlock))
-          live.end = std::max(live.end,
-                              program.blocks[program.blocks[header].latch].end);
-      };
-      program.ops[pc].forEachRead(mention);
-      for (Reg result : program.ops[pc].results) {
-        mention(result);
-        intervals[result].isWritten = true;
-      }
-    }
+    work.insert(block);
+    if (const Op &last = program.terminator(block); last.kind == Op::Branch)
+      for (uint32_t target : last.targets)
+        predecessors[target].push_back(block);
   }
-  std::vector<int64_t> change(program.ops.size() + 1);
-  for (const Interval &live : intervals) {
-    if (live.isWritten) {
-      ++change[live.begin];
-      --change[live.end];
+  // Constants and special registers are never written, and take no room.
+  std::vector<bool> isWritten(program.registerCount);
+  for (const Op &op : program.ops)
+    for (Reg result : op.results)
+      isWritten[result] = true;
+
+  std::vector<RegisterSet> aliveAtEnd(program.blocks.size());
+  while (!work.empty()) {
+    uint32_t block = work.extract(std::prev(work.end())).value();
+    RegisterSet alive = aliveAtEnd[block];
+    for (const Op &op : llvm::reverse(program.opsOf(block))) {
+      if (int64_t(alive.size()) > most)
+        return true;
+      if (!op.isGuarded())
+        for (Reg result : op.results)
+          alive.erase(result);
+      op.forEachRead([&](Reg reg) {
+        if (isWritten[reg])
+          alive.insert(reg);
+      });
     }
+    for (uint32_t before : predecessors[block])
+      for (Reg reg : alive)
+        if (aliveAtEnd[before].insert(reg).second)
+          work.insert(before);
   }
-  int64_t alive = 0, peak = 0;
-  for (int64_t more : change)
-    peak = std::max(peak, alive += more);
-  return peak;
+  return false;
 }
 
 Expected<std::string> findPtxas() {
@@ -152,8 +156,9 @@ bool ptx::maySpill(const Program &program, const Target &target) {
                                origin.instruction->opcode.starts_with(
                                    "setmaxnreg");
                       }) ||
-         kRegistersPerValue * peakLiveValues(program) + kReservedRegisters >
-             registerLimitOf(*program.kernel, target);
+         keepsMoreAlive(program, (registerLimitOf(*program.kernel, target) -
+                                  kReservedRegisters) /
+                                     kRegistersPerValue);
 }
 
 std::optional<TransferResult> ptx::findSpills(const Program &program,

@@ -197,10 +197,12 @@ TEST_F(Rows, CountCpAsyncByBothOfItsAddresses) {
   };
   explain(copy("ca", ""));
   EXPECT_EQ(total(Traffic::AsyncSharedStore).wavefronts, 4);
-  for (const char *size : {"", ", 16", ", %r3"}) {
+  // The profiler counts a copy whose size is all or nothing by another rule.
+  for (auto [size, wavefronts] :
+       {std::pair("", 32), {", 16", 32}, {", %r3", 4}}) {
     explain(copy("cg", size));
     EXPECT_EQ(kinds(), "exact");
-    EXPECT_EQ(total(Traffic::AsyncSharedStore).wavefronts, 32);
+    EXPECT_EQ(total(Traffic::AsyncSharedStore).wavefronts, wavefronts);
   }
 }
 
