@@ -52,7 +52,8 @@ TEST_F(Execute, CountsEachInstructionAtItsLocation) {
                          {.requests = 2,
                           .sectors = 64,
                           .fetchedSectors = 64,
-                          .usefulBytes = 512}}));
+                          .usefulBytes = 512,
+                          .idealSectors = 16}}));
   EXPECT_EQ(execution.total(Traffic::GlobalStore).sectors, 8);
 }
 
