@@ -74,6 +74,22 @@ TEST_F(GridRaces, SpareWritesOfOneValue) {
               HasSubstr("byte 3 of"));
 }
 
+TEST_F(GridRaces, AreFoundInBlocksThatWriteManyMegabytes) {
+  constexpr int kBlockBytes = 5 << 20;
+  std::vector<uint32_t> large(2 * kBlockBytes / sizeof(uint32_t));
+  launch.arguments[1] = bufferOf(large);
+  auto fill = [&](int pitchBytes) {
+    return runGrid(
+        formatv(R"(mad.wide.u32 %d1, %r19, {0}, %out; mul.wide.u32 %d2, %t, 16;
+      NEXT: add.u64 %d3, %d1, %d2; st.global.v2.u64 [%d3], {{%d2, %d2};
+      add.u64 %d2, %d2, 512; setp.lt.u64 %p1, %d2, {1}; @%p1 bra NEXT;)",
+                pitchBytes, kBlockBytes),
+        2, 32);
+  };
+  EXPECT_EQ(fill(kBlockBytes), "");
+  EXPECT_THAT(fill(kBlockBytes - 16), kRaces);
+}
+
 /// The oracle compares every pair of accesses.
 TEST_F(GridRaces, AgreeWithANaiveCheckOfRandomAccesses) {
   struct Touch {
@@ -127,8 +143,9 @@ TEST_F(GridRaces, AreFoundThroughAsynchronousCopies) {
         cp.async.bulk.global.shared::cta.bulk_group [%d1], [tile], 16;
         cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;)"};
   for (const std::string &copy : copies) {
-    EXPECT_EQ(runGrid(locate + copy, 3), "");
-    EXPECT_THAT(runGrid(locate + copy + writeNext, 3),
+    std::string alone = locate + copy;
+    EXPECT_EQ(runGrid(alone, 3), "");
+    EXPECT_THAT(runGrid(alone + writeNext, 3),
                 AllOf(kRaces, HasSubstr("cp.async")));
   }
 }

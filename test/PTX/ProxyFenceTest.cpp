@@ -2,6 +2,8 @@
 
 #include "Kernels.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace tf::ptx;
 using namespace tf::ptx::test;
 
@@ -58,15 +60,18 @@ TEST_F(ProxyFences, StandBetweenAnAccessAndABulkCopyOfItsBytes) {
                 wrong = "fence.proxy.async.global;";
     if (!isShared)
       std::swap(right, wrong);
-    EXPECT_EQ(faultOf(access + right + kBarrier + copy), std::nullopt);
-    EXPECT_EQ(faultOf(access + kBarrier + "@%p1 fence.proxy.async;" + copy),
+    auto faultAt = [&](llvm::ArrayRef<std::string> parts) {
+      return faultOf(llvm::join(parts, ""));
+    };
+    EXPECT_EQ(faultAt({access, right, kBarrier, copy}), std::nullopt);
+    EXPECT_EQ(faultAt({access, kBarrier, "@%p1 fence.proxy.async;", copy}),
               std::nullopt);
-    EXPECT_EQ(faultOf(access + kBarrier + copy), Fault::MissingProxyFence);
-    EXPECT_EQ(faultOf(access + wrong + kBarrier + copy),
+    EXPECT_EQ(faultAt({access, kBarrier, copy}), Fault::MissingProxyFence);
+    EXPECT_EQ(faultAt({access, wrong, kBarrier, copy}),
               Fault::MissingProxyFence);
-    EXPECT_EQ(faultOf(right + access + kBarrier + copy),
+    EXPECT_EQ(faultAt({right, access, kBarrier, copy}),
               Fault::MissingProxyFence);
-    EXPECT_EQ(faultOf(access + "@%p1 " + right + kBarrier + copy),
+    EXPECT_EQ(faultAt({access, "@%p1 ", right, kBarrier, copy}),
               Fault::MissingProxyFence);
   }
 }
