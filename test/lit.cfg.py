@@ -59,7 +59,6 @@ config.substitutions += [
     ("%python", sys.executable),
 ]
 
-if shutil.which("ptxas"):
-    config.available_features.add("ptxas")
+config.available_features.update(filter(shutil.which, ("nvcc", "ptxas")))
 if has_gpu():
     config.available_features.add("gpu")

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times TileFerry, memcpy, PyTorch, Inductor and XLA on suites of copies.
 
-Every result is checked against PyTorch's. docs/copy.md has the method.
+Every result is checked against PyTorch's. docs/results.md has the method.
 """
 
 import argparse

@@ -77,7 +77,7 @@ bool isCutAtRunTime(const Transfer &transfer, const TmaDimension &dimension) {
          !transfer.valid[*dimension.maskedMode].isStatic();
 }
 
-/// An entry of tf.tensor_maps, as docs/instructions.md describes it.
+/// An entry of tf.tensor_maps, as in docs/reference/instructions.md.
 llvm::Expected<DictionaryAttr> describeMap(const Transfer &transfer,
                                            const TmaPlan &plan, Value tile,
                                            gpu::GPUFuncOp kernel) {

@@ -2,7 +2,7 @@ if(NOT TARGET TFPython)
   return()
 endif()
 add_subdirectory(MockDriver)
-# The tests in GPU/ need PyTorch and the real driver; docs/python.md runs them.
+# The tests in GPU/ need PyTorch and the real driver; docs/results.md runs them.
 add_test(NAME pytest
   COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider --ignore=GPU
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

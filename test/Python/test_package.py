@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from tileferry import _compile, _core
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -41,14 +42,15 @@ def test_compiles_for_tf_explain(monkeypatch, capsys):
     assert "error" in _compile.main()
 
 
-def test_the_manual_is_true(monkeypatch):
+@pytest.mark.parametrize(
+    "page", ["reference/python.md", "guides/explain-layouts.md", "guides/gate-in-ci.md"]
+)
+def test_the_manual_is_true(monkeypatch, page):
     monkeypatch.chdir(ROOT)
     blocks = re.findall(
-        r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL
+        r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL
     )
-    examples = doctest.DocTestParser().get_doctest(
-        "\n".join(blocks), {}, "python.md", None, 0
-    )
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(
         examples
     )

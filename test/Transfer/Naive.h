@@ -2,7 +2,7 @@
 //
 // It takes from a plan only which values form each instruction and which
 // threads run it. Addresses come from the layouts point by point, and the rules
-// of docs/model.md are written out again without Model.
+// of docs/reference/model.md are written out again without Model.
 //
 //===----------------------------------------------------------------------===//
 

@@ -71,7 +71,7 @@ def main() -> int:
         sys.exit(__doc__)
     page, folder = Path(sys.argv[1]), Path(sys.argv[2])
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(Path(__file__).parent.parent / "examples", folder / "examples")
+    shutil.copytree(Path(__file__).parents[2] / "examples", folder / "examples")
     verdicts: list[bool] = []
     for info, block in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title := re.search(r'title="([^"]+)"', info):
