@@ -148,11 +148,7 @@ private:
       return makeError("the copy needs {0}dtype, since no pointer gives the "
                        "element type",
                        options.fieldPrefix);
-    copy.sourceType = *source.type;
-    copy.destinationType = *destination.type;
-    // IR converts only between two types, and a sign is nothing to a bool.
-    if (copy.destinationType == kBoolType && copy.sourceType.name == "u8")
-      copy.sourceType.irName = "i8";
+    copy.setElementTypes(*source.type, *destination.type);
     for (Side *side : {&source, &destination})
       if (side->operand.inMemory())
         memories.push_back(side);
@@ -278,7 +274,6 @@ private:
     transfer.source.elementBits = copy.sourceType.bits;
     transfer.destination = destination.operand;
     transfer.destination.elementBits = copy.destinationType.bits;
-    transfer.converts = copy.sourceType.irName != copy.destinationType.irName;
     if (memories.empty())
       return Error::success();
     if (split) {
@@ -383,6 +378,26 @@ private:
 };
 
 } // namespace
+
+std::string *CopyText::find(StringRef name) {
+  StringMap<std::string *> fields{
+      {"dtype", &dtype},     {"to", &to},
+      {"src", &src},         {"dst", &dst},
+      {"threads", &threads}, {"tiler", &tiler},
+      {"via", &via},         {"width", &width},
+      {"valid", &valid},     {"swizzle-unit", &swizzleUnit},
+      {"operand", &operand}};
+  return fields.lookup(name);
+}
+
+void Copy::setElementTypes(ElementType source, ElementType destination) {
+  // IR converts only between two types, and a sign is nothing to a bool.
+  if (destination == kBoolType && source.name == "u8")
+    source.irName = "i8";
+  sourceType = source;
+  destinationType = destination;
+  transfer.converts = source.irName != destination.irName;
+}
 
 Expected<Copy> readCopy(const CopyText &text, CopyOptions options) {
   return CopyReader(text, options).read();

@@ -156,12 +156,9 @@ private:
       text.dtype = text.to;
     text.src = source.text;
     text.dst = destination.text;
-    text.threads = record.get("threads");
-    text.tiler = record.get("tiler");
-    text.via = record.get("via");
-    text.width = record.get("width");
-    text.valid = record.get("valid");
-    text.operand = record.get("operand");
+    for (StringRef key :
+         {"threads", "tiler", "via", "width", "valid", "operand"})
+      *text.find(key) = record.get(key);
     text.swizzleUnit = record.get("swizzle-unit", header.get("swizzle-unit"));
     return readCopy(text, {.fieldPrefix = ""});
   }

@@ -196,16 +196,16 @@ llvm::Error parseContents(StringRef text, std::optional<Type> type,
                        llvm::toString(std::move(error)));
     return llvm::Error::success();
   }
-  if (!type || !text.ends_with("]"))
+  if (!type || !text.starts_with("[") || !text.ends_with("]"))
     return makeError("contents are written as ptr:i32[1,2,3] or ptr:i32@FILE");
   return appendNumbers(text, *type, bytes);
 }
 
-/// What follows `ptr`: `[+OFFSET][:TYPE][CONTENTS]`.
+/// What follows `ptr`: `[+OFFSET][:TYPE][CONTENTS | $BUFFER]`.
 llvm::Error parsePointer(StringRef rest, ArgumentText &pointer) {
   constexpr int64_t kLargestOffset = regionBase(1) / 4;
   pointer.kind = ArgumentText::Pointer;
-  StringRef contents = rest.substr(rest.find_first_of("[@"));
+  StringRef contents = rest.substr(rest.find_first_of("[@$"));
   auto [offset, typeName] = rest.drop_back(contents.size()).split(':');
   if (offset = offset.trim(); !offset.empty()) {
     std::optional<__int128> bytes = parseInteger(offset.drop_front().trim());
@@ -218,6 +218,9 @@ llvm::Error parsePointer(StringRef rest, ArgumentText &pointer) {
   if (!typeName.trim().empty())
     if (llvm::Error error = parseElementType(typeName).moveInto(type))
       return error;
+  if (contents.starts_with("$") &&
+      llvm::to_integer(contents.drop_front(), pointer.buffer.emplace(), 10))
+    return llvm::Error::success();
   return contents.empty() ? llvm::Error::success()
                           : parseContents(contents, type, pointer.bytes);
 }
@@ -292,6 +295,27 @@ Expected<std::vector<ArgumentText>> ptx::parseArguments(StringRef text) {
       (text.starts_with("[") && text.ends_with("]")))
     text = text.drop_front().drop_back();
   return parseList(text, 0);
+}
+
+llvm::Error ptx::attachBuffers(llvm::MutableArrayRef<ArgumentText> arguments,
+                               llvm::ArrayRef<StringRef> buffers) {
+  for (ArgumentText &argument : arguments) {
+    if (llvm::Error error = attachBuffers(argument.fields, buffers))
+      return error;
+    if (!argument.buffer)
+      continue;
+    if (*argument.buffer >= buffers.size() || argument.pointerOffsetBytes < 0)
+      return makeError("'{0}' points to no given buffer; contents are written "
+                       "as ptr:i32[1,2,3] or ptr:i32@FILE",
+                       argument.spelling);
+    StringRef data = buffers[*argument.buffer];
+    if (argument.pointerOffsetBytes + data.size() > kMaxContentBytes)
+      return makeError("the contents pass the limit of {0} MiB",
+                       kMaxContentBytes >> 20);
+    argument.bytes.resize(argument.pointerOffsetBytes);
+    llvm::append_range(argument.bytes, data.bytes());
+  }
+  return llvm::Error::success();
 }
 
 Expected<Dim3> ptx::parseShape(StringRef text) {

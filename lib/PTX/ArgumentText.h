@@ -25,11 +25,17 @@ struct ArgumentText {
   int64_t pointerOffsetBytes = 0;
   /// What a pointer points to, or raw bytes.
   std::vector<uint8_t> bytes;
+  /// Which of the caller's buffers a pointer points to; see attachBuffers.
+  std::optional<size_t> buffer;
   std::vector<ArgumentText> fields;
 };
 
 /// Reads any files that the text names. The result points into the text.
 llvm::Expected<std::vector<ArgumentText>> parseArguments(llvm::StringRef text);
+
+/// Gives each pointer that names one of `buffers` its bytes.
+llvm::Error attachBuffers(llvm::MutableArrayRef<ArgumentText> arguments,
+                          llvm::ArrayRef<llvm::StringRef> buffers);
 
 bool isNull(llvm::StringRef number);
 bool isBoolean(llvm::StringRef number);

@@ -170,6 +170,8 @@ Expected<Explanation> ptx::explainKernel(const Module &module,
     return makeError("{0}; the parameters of '{1}' are:{2}",
                      llvm::toString(arguments.takeError()), kernel.name,
                      listParameters(kernel, signature));
+  if (llvm::Error error = attachBuffers(*arguments, options.buffers))
+    return error;
   Expected<MatchedArguments> matched =
       matchArguments(kernel, signature, *arguments);
   if (!matched)

@@ -1,1 +1,1 @@
-tf_add_library(TFTensorCopy MLIR USES TFExplain TFRun)
+tf_add_library(TFTensorCopy MLIR USES TFEmit)

@@ -3,10 +3,9 @@
 #include "LaunchCopy.h"
 
 #include "ScalarTypes.h"
-#include "tf/Explain/Emit.h"
+#include "tf/Emit/CopyEmitter.h"
 #include "tf/Run/DriverError.h"
 #include "tf/Support/Error.h"
-#include "tf/TensorCopy/CompileText.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -39,11 +38,15 @@ struct Placement {
   }
 };
 
-std::string writeSide(const DeviceTensor &tensor) {
+Operand operandOf(const DeviceTensor &tensor) {
   Placement placement(tensor);
-  return formatv("global {0} o {1}:{2} align={3}", placement.offsetElements,
-                 listAxes(tensor, &Axis::extent),
-                 listAxes(tensor, &Axis::stride), placement.alignBytes);
+  Leaves leaves;
+  for (auto [extent, stride] : tensor.axes)
+    leaves.push_back({extent, stride});
+  return {Space::Global,
+          tensor.type.bits,
+          {.layout = Layout::flat(leaves), .offset = placement.offsetElements},
+          placement.alignBytes};
 }
 
 /// The driver compiles PTX for any later GPU, unless its target has a suffix.
@@ -69,33 +72,28 @@ Expected<const Target &> targetFor(runtime::DeviceLimits limits) {
                    limits.architecture, allTargets().front().name);
 }
 
-Expected<LaunchablePtx> compileCopy(const DeviceTensor &destination,
-                                    const DeviceTensor &source,
-                                    runtime::DeviceLimits limits) {
-  CopyText text{.dtype = nameOf(source.type),
-                .src = writeSide(source),
-                .dst = writeSide(destination)};
-  if (destination.type != source.type)
-    text.to = nameOf(destination.type);
+Expected<CompiledKernel> compileCopy(const DeviceTensor &destination,
+                                     const DeviceTensor &source,
+                                     runtime::DeviceLimits limits) {
   Expected<const Target &> target = targetFor(limits);
   if (!target)
     return target.takeError();
-  Expected<Copy> copy =
-      readCopy(text, {.fieldPrefix = "", .wholeKernel = true});
-  if (!copy)
-    return copy.takeError();
-  copy->saturates = false;
-  Expected<std::string> ir = emitKernel(*copy, *target);
-  return ir ? compileText(*ir) : ir.takeError();
+  ElementType from, to;
+  if (Error error = parseElementType(nameOf(source.type)).moveInto(from))
+    return error;
+  if (Error error = parseElementType(nameOf(destination.type)).moveInto(to))
+    return error;
+  Copy copy{.transfer = {.source = operandOf(source),
+                         .destination = operandOf(destination)},
+            .isPlanned = true,
+            .saturates = false};
+  for (Axis axis : destination.axes)
+    copy.transfer.shape.push_back(axis.extent);
+  copy.setElementTypes(from, to);
+  return CopyEmitter(*target).compile(copy);
 }
 
 } // namespace
-
-std::string tf::listAxes(const DeviceTensor &tensor, int64_t Axis::*field) {
-  auto entries =
-      map_range(tensor.axes, [&](Axis axis) { return itostr(axis.*field); });
-  return "(" + join(entries, ",") + ")";
-}
 
 Error tf::launchCopy(const DeviceTensor &destination,
                      const DeviceTensor &source, void *stream,
@@ -118,7 +116,7 @@ Error tf::launchCopy(const DeviceTensor &destination,
       cache.launch(key, destination.device, stream, arguments,
                    [&](runtime::DeviceLimits limits, std::string &ptx,
                        runtime::Signature &signature) -> runtime::Status {
-                     Expected<LaunchablePtx> compiled =
+                     Expected<CompiledKernel> compiled =
                          compileCopy(destination, source, limits);
                      if (!compiled)
                        return {toString(compiled.takeError())};

@@ -7,10 +7,6 @@
 
 namespace tf {
 
-/// The extents or the strides, as "(4,8)".
-std::string listAxes(const DeviceTensor &tensor,
-                     int64_t DeviceTensor::Axis::*field);
-
 /// The tensors must have one shape, share no memory, and have types that
 /// nameOf knows.
 llvm::Error launchCopy(const DeviceTensor &destination,

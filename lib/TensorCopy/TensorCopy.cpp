@@ -25,6 +25,13 @@ constexpr int64_t kLowestAddress = 4 << 20;
 /// More than any GPU holds, and small enough that sums of offsets fit.
 constexpr int64_t kMaxAxisBytes = int64_t{1} << 48;
 
+/// The extents or the strides for a message, as "(4,8)".
+std::string listAxes(const DeviceTensor &tensor, int64_t Axis::*field) {
+  auto entries =
+      map_range(tensor.axes, [&](Axis axis) { return itostr(axis.*field); });
+  return "(" + join(entries, ",") + ")";
+}
+
 Error verifyTensor(const DeviceTensor &tensor, StringRef name) {
   if (tensor.type.bits * tensor.type.lanes % 8 || !tensor.type.bytes())
     return makeError("the elements of {0} are not whole bytes", name);

@@ -1,5 +1,5 @@
 include(TileFerryTableGen)
 
-tf_add_library(TFTransforms MLIR USES TFPlanner TFAnalysis TFReport)
+tf_add_library(TFTransforms MLIR USES TFKernel TFAnalysis TFReport)
 tf_tablegen(TFTransforms tf/Transforms/Passes.td tf/Transforms/Passes.h.inc
             -gen-pass-decls -name Transforms)

@@ -4,7 +4,7 @@
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
 #include "tf/Dialect/Kernel.h"
-#include "tf/Dialect/RequestedCopy.h"
+#include "tf/Kernel/KernelBuilder.h"
 #include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"
 #include "tf/Transforms/Passes.h"
@@ -12,7 +12,6 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Parser/Parser.h"
 
 namespace tf {
 #define GEN_PASS_DEF_PLANCOPIESPASS
@@ -76,46 +75,6 @@ CopyOp wholeCopyOf(gpu::GPUFuncOp kernel) {
   return kernel.getBody().hasOneBlock() ? found : nullptr;
 }
 
-/// Tiles that are arguments stay unmarked; no launch can pass those.
-void markAsRequested(CopyOp copy) {
-  Operation *source = copy.getSource().getDefiningOp(),
-            *destination = copy.getDestination().getDefiningOp();
-  if (!source || !destination)
-    return;
-  auto mark = UnitAttr::get(copy.getContext());
-  source->setAttr(kRequestedSourceAttrName, mark);
-  destination->setAttr(kRequestedDestinationAttrName, mark);
-}
-
-LogicalResult replaceWithPlan(CopyOp copy, const PlannedCopy &plan) {
-  ByRole<TileType> types{copy.getSource().getType(),
-                         copy.getDestination().getType()};
-  std::string text = llvm::formatv(
-      "!src = {0}\n!dst = {1}\n"
-      "gpu.module @plan {{ gpu.func @plan(%src: !src, %dst: !dst) {{\n"
-      "{2}gpu.return\n} }",
-      Type(types.source), Type(types.destination),
-      writeKernelBody(
-          plan,
-          {llvm::formatv("{0}", types.source.getElementType()).str(),
-           llvm::formatv("{0}", types.destination.getElementType()).str()}));
-  // The pass manager verifies the ops once they are in their kernel.
-  auto parsed = parseSourceString<ModuleOp>(
-      text, ParserConfig(copy.getContext(), /*verifyAfterParse=*/false));
-  if (!parsed)
-    return failure();
-  auto module = cast<gpu::GPUModuleOp>(parsed->getBody()->front());
-  Block &body = cast<gpu::GPUFuncOp>(module.getBody()->front()).front();
-  body.getArgument(0).replaceAllUsesWith(copy.getSource());
-  body.getArgument(1).replaceAllUsesWith(copy.getDestination());
-  body.walk([&](Operation *op) { op->setLoc(copy.getLoc()); });
-  copy->getBlock()->getOperations().splice(copy->getIterator(),
-                                           body.getOperations(), body.begin(),
-                                           std::prev(body.end()));
-  copy.erase();
-  return success();
-}
-
 LogicalResult planKernel(gpu::GPUFuncOp kernel, StringRef targetName) {
   CopyOp copy = wholeCopyOf(kernel);
   if (!copy)
@@ -133,10 +92,8 @@ LogicalResult planKernel(gpu::GPUFuncOp kernel, StringRef targetName) {
     return diagnose(copy, plan.takeError());
   if (failed(diagnose(copy, checkApart(copy))))
     return failure();
-  kernel.setKnownBlockSize(ArrayRef<int32_t>{plan->threads, 1, 1});
-  kernel.setKnownGridSize(ArrayRef<int32_t>{int32_t(plan->blocks()), 1, 1});
-  markAsRequested(copy);
-  return replaceWithPlan(copy, *plan);
+  replaceWithPlan(copy, *plan);
+  return success();
 }
 
 struct PlanCopies : tf::impl::PlanCopiesPassBase<PlanCopies> {

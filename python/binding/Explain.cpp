@@ -2,16 +2,18 @@
 
 #include "Binding.h"
 
+#include "tf/Emit/CompileTool.h"
 #include "tf/Explain/Explain.h"
 #include "tf/Explain/Manifest.h"
 #include "tf/PTX/Repairs.h"
 #include "tf/Report/Options.h"
 #include "tf/Report/Views.h"
-#include "tf/TensorCopy/CompileText.h"
 
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -20,6 +22,15 @@ using namespace tf::python;
 using std::string;
 
 namespace {
+
+/// Views of Python's bytes objects, which must outlive them.
+std::vector<llvm::StringRef> viewsOf(const std::vector<nb::bytes> &objects) {
+  std::vector<llvm::StringRef> views;
+  views.reserve(objects.size());
+  for (const nb::bytes &object : objects)
+    views.emplace_back(object.c_str(), object.size());
+  return views;
+}
 
 /// Null for no name.
 const Target *findTarget(const string &name) {
@@ -33,23 +44,15 @@ Result explainAndRepair(llvm::ArrayRef<Copy> copies, const Target &target) {
   return result;
 }
 
-Result explainCopy(const string &dtype, const string &to, const string &src,
-                   const string &dst, const string &threads,
-                   const string &tiler, const string &via, const string &width,
-                   const string &valid, const string &swizzleUnit,
-                   const string &operand, const string &targetName) {
-  Copy copy = valueOrRaise(readCopy({.dtype = dtype,
-                                     .to = to,
-                                     .src = src,
-                                     .dst = dst,
-                                     .threads = threads,
-                                     .tiler = tiler,
-                                     .via = via,
-                                     .width = width,
-                                     .valid = valid,
-                                     .swizzleUnit = swizzleUnit,
-                                     .operand = operand},
-                                    {.fieldPrefix = ""}));
+Result explainCopy(const std::map<string, string> &fields,
+                   const string &targetName) {
+  CopyText text;
+  for (const auto &[name, value] : fields) {
+    if (!text.find(name))
+      throw nb::key_error(name.c_str());
+    *text.find(name) = value;
+  }
+  Copy copy = valueOrRaise(readCopy(text, {.fieldPrefix = ""}));
   const Target *target = findTarget(targetName);
   return explainAndRepair(copy, target ? *target : defaultTarget());
 }
@@ -74,8 +77,10 @@ std::optional<ptx::Dim3> readShape(const string &text, const char *name) {
 Result explainPtx(const string &source, bool isPath, const string &kernel,
                   const string &variant, const string &grid,
                   const string &block, const string &cluster,
-                  const string &arguments, std::optional<int64_t> dynamicShared,
-                  bool wholeGrid, std::optional<int64_t> instructionLimit,
+                  const string &arguments,
+                  const std::vector<nb::bytes> &buffers,
+                  std::optional<int64_t> dynamicShared, bool wholeGrid,
+                  std::optional<int64_t> instructionLimit,
                   const string &targetName) {
   ptx::ExplainOptions options{.kernel = kernel,
                               .variant = variant,
@@ -83,12 +88,14 @@ Result explainPtx(const string &source, bool isPath, const string &kernel,
                               .block = readShape(block, "block"),
                               .cluster = readShape(cluster, "cluster"),
                               .arguments = arguments,
+                              .buffers = viewsOf(buffers),
                               .dynamicSharedBytes = dynamicShared,
                               .target = findTarget(targetName),
                               .wholeGrid = wholeGrid,
                               .keepSharedPatterns = true};
   options.instructionLimit =
       instructionLimit.value_or(options.instructionLimit);
+  nb::gil_scoped_release unlocked;
   ptx::Explanation explanation =
       valueOrRaise(isPath ? ptx::explainPath(source, options)
                           : ptx::explainText(source, "<ptx>", options));
@@ -141,21 +148,15 @@ void tf::python::bindExplain(nb::module_ &module) {
       .def("gate", &gate, "min_width"_a.none(), "min_utilization"_a.none(),
            "max_conflicts"_a.none(), "baseline"_a.none(), "waive"_a,
            "excuse"_a);
-  module.def("explain_copy", &explainCopy, "dtype"_a = "", "to"_a = "",
-             "src"_a = "", "dst"_a = "", "threads"_a = "", "tiler"_a = "",
-             "via"_a = "", "width"_a = "", "valid"_a = "",
-             "swizzle_unit"_a = "", "operand"_a = "", "target"_a = "",
-             unlocked);
+  module.def("explain_copy", &explainCopy, "fields"_a, "target"_a, unlocked);
   module.def("explain_manifest", &explainManifest, "path"_a, "target"_a = "",
              unlocked);
   module.def("explain_ptx", &explainPtx, "source"_a, "is_path"_a,
              "kernel"_a = "", "variant"_a = "", "grid"_a = "", "block"_a = "",
-             "cluster"_a = "", "args"_a = "",
+             "cluster"_a = "", "args"_a = "", "buffers"_a = nb::list(),
              "dynamic_shared"_a.none() = nb::none(), "whole_grid"_a = false,
-             "instruction_limit"_a.none() = nb::none(), "target"_a = "",
-             unlocked);
-  module.def(
-      "compile_to_ptx",
-      [](const string &ir) { return valueOrRaise(compileText(ir)).ptx; },
-      "ir"_a);
+             "instruction_limit"_a.none() = nb::none(), "target"_a = "");
+  module.def("run_compile_tool", [](const std::vector<nb::bytes> &arguments) {
+    return runCompileTool(viewsOf(arguments));
+  });
 }

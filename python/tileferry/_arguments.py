@@ -1,8 +1,10 @@
 """Python objects, as the text that tf-explain's flags take."""
 
+import ctypes
 import numbers
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tileferry import _core, _gluon
@@ -80,7 +82,15 @@ def element_type(value: Any) -> object:
     return value.dtype if as_strided(value) else getattr(value, "element_type", None)
 
 
-def contents(tensor: Any) -> str:
+@dataclass(frozen=True)
+class Contents:
+    """The bytes of a tensor, and how far past an aligned address they start."""
+
+    offset: int
+    data: bytes = field(repr=False)
+
+
+def contents(tensor: Any) -> Contents:
     """A kernel argument whose values are known, for a dense tensor of indices or a mask."""
     strided = as_strided(tensor)
     if strided is None:
@@ -90,13 +100,25 @@ def contents(tensor: Any) -> str:
         if extent > 1 and stride != step:
             raise ValueError("contents takes a contiguous tensor")
         step *= extent
-    offset = strided.address % ALIGN_BYTES
-    values = [0] * (offset // strided.element_bytes) + tensor.reshape(-1).tolist()
-    return f"ptr+{offset}:{str(tensor.dtype).rpartition('.')[2]}{values}"
+    if hasattr(tensor, "data_ptr"):
+        # PyTorch's tensors have no buffer, and NumPy lacks some of their types.
+        host = tensor.cpu().resolve_neg()
+        data = ctypes.string_at(host.data_ptr(), host.numel() * host.element_size())
+    elif tensor.dtype.kind in "OSU":
+        raise TypeError(f"contents takes a tensor of numbers, not of {tensor.dtype}")
+    else:
+        data = tensor.tobytes()
+    return Contents(strided.address % ALIGN_BYTES, data)
 
 
-def argument(value: Any) -> str:
-    """One argument of a kernel. Text passes as it is, and a tuple is a struct."""
+def argument(value: Any, buffers: list[bytes]) -> str:
+    """One argument of a kernel. Text passes as it is, and a tuple is a struct.
+
+    Known contents are added to `buffers`, and the text refers to them by number.
+    """
+    if isinstance(value, Contents):
+        buffers.append(value.data)
+        return f"ptr+{value.offset}${len(buffers) - 1}"
     if isinstance(value, str):
         return value
     if isinstance(value, numbers.Integral):
@@ -106,7 +128,7 @@ def argument(value: Any) -> str:
     if value is None:
         return "null"
     if isinstance(value, tuple):
-        return "{" + ",".join(map(argument, value)) + "}"
+        return "{" + ",".join(argument(each, buffers) for each in value) + "}"
     if tensor := as_strided(value):
         return f"ptr+{tensor.address % ALIGN_BYTES}"
     if hasattr(value, "data_ptr"):
@@ -116,12 +138,14 @@ def argument(value: Any) -> str:
     )
 
 
-def argument_list(arguments: str | Sequence[object] | Mapping[str, object]) -> str:
+def argument_list(
+    arguments: str | Sequence[object] | Mapping[str, object], buffers: list[bytes]
+) -> str:
     """The value of tf-explain's --args."""
     if isinstance(arguments, str):
         return arguments
     if isinstance(arguments, Mapping):
         return ",".join(
-            f"{name}={argument(value)}" for name, value in arguments.items()
+            f"{name}={argument(value, buffers)}" for name, value in arguments.items()
         )
-    return ",".join(map(argument, arguments))
+    return ",".join(argument(value, buffers) for value in arguments)

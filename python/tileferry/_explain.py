@@ -115,12 +115,11 @@ def _explain_copy(options: dict[str, Any]) -> _core.Result:
         "dtype": _type_name,
         "to": _type_name,
     }
-    return _core.explain_copy(
-        **{
-            name: spellers.get(name, _arguments.text)(value)
-            for name, value in options.items()
-        }
-    )
+    fields = {
+        name.replace("_", "-"): spellers.get(name, _arguments.text)(value)
+        for name, value in options.items()
+    }
+    return _core.explain_copy(target=fields.pop("target", ""), fields=fields)
 
 
 def _explain_triton(kernel: object, options: dict[str, Any]) -> _core.Result:
@@ -139,5 +138,6 @@ def _explain_ptx(source: str, is_path: bool, options: dict[str, Any]) -> _core.R
         for name in _LAUNCH_TEXTS
         if name in options
     }
-    texts["args"] = _arguments.argument_list(options.get("args", ""))
-    return _core.explain_ptx(source, is_path, **(options | texts))
+    buffers: list[bytes] = []
+    texts["args"] = _arguments.argument_list(options.get("args", ""), buffers)
+    return _core.explain_ptx(source, is_path, buffers=buffers, **(options | texts))

@@ -22,12 +22,14 @@ USES: dict[str, list[str]] = {
     "Explain": ["Planner", "Repair"],
     "Dialect": ["Layout", "Target", "mlir"],
     "Analysis": ["Dialect", "Repair"],
-    "Transforms": ["Planner", "Analysis", "Report"],
+    "Kernel": ["Dialect", "Planner"],
+    "Transforms": ["Kernel", "Analysis", "Report"],
     "Conversion": ["Analysis", "Translate"],
     "Translate": ["Target", "mlir"],
     "Pipelines": ["Transforms", "Conversion", "Translate"],
     "Runtime": [],
-    "TensorCopy": ["Explain", "Run"],
+    "Emit": ["Explain", "Run"],
+    "TensorCopy": ["Emit"],
     "Run": ["Pipelines", "PTX", "Runtime"],
 }
 # It holds only constants, so even the runtime may use it.

@@ -202,6 +202,10 @@ def test_contents_decide_addresses():
     )
     with pytest.raises(ValueError, match="contiguous"):
         tileferry.contents(rows[::2])
+    with pytest.raises(TypeError, match="of numbers"):
+        tileferry.contents(rows.astype(object))
+    with pytest.raises(tileferry.Error, match="no given buffer"):
+        tileferry.explain(GATHER, grid=1, block=32, args="ptr$0,ptr")
 
 
 @pytest.fixture

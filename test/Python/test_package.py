@@ -1,7 +1,6 @@
 """The package as a whole."""
 
 import doctest
-import io
 import re
 import subprocess
 import sys
@@ -31,15 +30,18 @@ def test_needs_only_libc():
     ] == []
 
 
-def test_compiles_for_tf_explain(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["tileferry-compile", "-"])
-    monkeypatch.setattr(
-        sys, "stdin", io.StringIO((ROOT / "examples/square.mlir").read_text())
-    )
-    assert _compile.main() is None
-    assert "ld.global.v4" in capsys.readouterr().out
-    monkeypatch.setattr(sys, "stdin", io.StringIO("nonsense"))
-    assert "error" in _compile.main()
+def test_compiles_for_tf_explain(monkeypatch, capfd):
+    def run(*flags):
+        sides = "--src=global 4096:1", "--dst=global 4096:1"
+        monkeypatch.setattr(sys, "argv", ["tileferry-compile", *sides, *flags])
+        return _compile.main()
+
+    assert run("--dtype=f32", "--emit=ptx") == 0
+    assert re.search(r"ld.global.*\.v4", capfd.readouterr().out)
+    assert run("--dtype=f32", "--to=f16", "--emit=mlir") == 0
+    assert "!dst = !tf.tile<4096xf16" in capfd.readouterr().out
+    assert run("--dtype=nonsense", "--emit=ptx") == 1
+    assert "error: --dtype: unknown element type" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(

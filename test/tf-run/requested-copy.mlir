@@ -11,8 +11,8 @@
 // RUN: not %{run} %t.emitted --grid=2 2>&1 | FileCheck %s --check-prefix=WRONG
 
 // A stride changes in the request alone, or in the tiles alone.
-// RUN: sed '/^!src/s/:(256,1)/:(128,1)/' %t.emitted | %{wrong}
-// RUN: sed '/^!/!s/(256,1)>/(128,1)>/' %t.emitted | %{wrong}
+// RUN: sed '/^!src /s/:(256,1)/:(128,1)/' %t.emitted | %{wrong}
+// RUN: sed '/^!src_tile/s/(256,1)>/(128,1)>/' %t.emitted | %{wrong}
 
 // The marks survive other passes, and bytecode.
 // RUN: tf-opt %s --tf-plan-copies --canonicalize --cse > %t.planned
@@ -30,7 +30,7 @@
 // HALF: error: a planned copy needs one tf.requested_source and one tf.requested_destination
 // RUN: sed 's/{tf.requested_source}/{tf.requested_source = 1}/' %t.emitted | not %{run} 2>&1 | FileCheck %s --check-prefix=VALUE
 // VALUE: error: 'tf.global' op needs no value as "tf.requested_source"
-// RUN: sed 's/gpu.block_id x/& {tf.requested_source}/' %t.emitted | not %{run} 2>&1 | FileCheck %s --check-prefix=PLACE
+// RUN: sed 's/gpu.block_id *x/& {tf.requested_source}/' %t.emitted | not %{run} 2>&1 | FileCheck %s --check-prefix=PLACE
 // PLACE: error: 'gpu.block_id' op has "tf.requested_source", but defines no global tile
 
 !matrix = !tf.tile<192x256xf32, global, #tf.layout<(192,256):(256,1)>, align = 256>

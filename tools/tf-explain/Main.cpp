@@ -1,19 +1,21 @@
 //===- Main.cpp - tf-explain: reports from layouts, manifests and PTX -----===//
 
-#include "Compile.h"
 #include "PtxMode.h"
-#include "tf/Explain/Emit.h"
 #include "tf/Explain/Explain.h"
 #include "tf/Explain/Manifest.h"
 #include "tf/Report/Options.h"
 #include "tf/Support/Error.h"
 #include "tf/Support/FileGuard.h"
-#include "tf/Support/OutputFile.h"
 #include "tf/Support/Version.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+
+#include <unistd.h>
 
 using namespace llvm;
 using namespace tf;
@@ -129,23 +131,26 @@ Expected<ReportOptions> readReportOptions() {
   return options;
 }
 
-Error emitCopy(const Target &target, const char *argv0) {
-  bool toPtx = StringRef(emit).equals_insensitive("ptx");
-  if (!toPtx && !StringRef(emit).equals_insensitive("mlir"))
-    return makeError("--emit takes mlir or ptx, not '{0}'", emit);
-  Expected<Copy> copy = readCopy(copyText, {.wholeKernel = true});
-  if (!copy)
-    return copy.takeError();
-  // The analysis rejects an instruction or a width that the copy cannot have.
-  if (!copy->isPlanned)
-    if (Error error = explainCopies(*copy, target).takeError())
-      return error;
-  Expected<std::string> text = emitKernel(*copy, target);
-  if (text && toPtx)
-    text = compileToPtx(*text, argv0);
-  if (!text)
-    return text.takeError();
-  return writeOutputFile(outputFile, [&](raw_ostream &os) { os << *text; });
+/// This program links no MLIR, so that it starts at once. For --emit it becomes
+/// the one beside it that does, and returns only if that fails.
+Error execCompileTool(const Target &target, const char *argv0) {
+  if (Error error = verifyIsNoInput(outputFile))
+    return error;
+  SmallString<128> program(sys::fs::getMainExecutable(argv0, &copyText));
+  sys::path::remove_filename(program);
+  sys::path::append(program, "tileferry-compile");
+  std::vector<std::string> words{program.str().str(), "--emit=" + emit,
+                                 "--target=" + target.name,
+                                 "--report-file=" + outputFile};
+  for (const TextFlag &flag : copyFlags)
+    if (flag.getNumOccurrences())
+      words.push_back(("--" + flag.ArgStr + "=" + flag.getValue()).str());
+  SmallVector<char *> arguments;
+  for (std::string &word : words)
+    arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  execv(program.c_str(), arguments.data());
+  return makeError("--emit cannot run {0}: {1}", program, sys::StrError());
 }
 
 Expected<Result> explainAndRepair(ArrayRef<Copy> copies, const Target &target,
@@ -217,11 +222,8 @@ Expected<ReportOutcome> run(const char *argv0) {
   if (!named)
     return named.takeError();
   const Target &target = *named ? **named : defaultTarget();
-  if (!emit.empty()) {
-    if (Error error = emitCopy(target, argv0))
-      return error;
-    return ReportOutcome();
-  }
+  if (!emit.empty())
+    return execCompileTool(target, argv0);
   if (wantsKernelList()) {
     if (Error error = writePtxKernelList(inputFile, outputFile))
       return error;

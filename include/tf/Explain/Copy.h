@@ -21,6 +21,9 @@ inline constexpr int kDefaultBlockThreads = 256;
 struct CopyText {
   std::string dtype, to, src, dst, threads, tiler, via, width, valid;
   std::string swizzleUnit, operand;
+
+  /// The field for a flag's name without its dashes, or null.
+  std::string *find(llvm::StringRef name);
 };
 
 /// How one side of a copy sees a manifest's buffer.
@@ -46,6 +49,9 @@ struct Copy {
   bool saturates = true;
   /// What the analysis cannot know: the place, names, notes and trip counts.
   TransferResult facts;
+
+  /// Also sets whether the transfer converts.
+  void setElementTypes(ElementType source, ElementType destination);
 };
 
 struct CopyOptions {

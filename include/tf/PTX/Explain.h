@@ -24,6 +24,9 @@ struct ExplainOptions {
   std::optional<Dim3> block, cluster;
   /// "ptr,ptr+4,n=1024".
   std::string arguments;
+  /// The argument "ptr+4$1" points to the bytes of buffers[1], which lie 4 B
+  /// past an aligned address.
+  std::vector<llvm::StringRef> buffers;
   /// Only a kernel that reads %dynamic_smem_size needs it.
   std::optional<int64_t> dynamicSharedBytes;
   /// Null for the module's own `.target`.

@@ -87,18 +87,6 @@ bool leavesAllOpen(const Transfer &copy);
 llvm::Expected<PlannedCopy> planCopy(const Transfer &copy, const Target &target,
                                      const Tuning &tuning = defaultTuning());
 
-/// One side of a copy, as a `!tf.tile` of the type that MLIR calls `element`.
-std::string tileTypeText(llvm::ArrayRef<int64_t> shape, const Operand &operand,
-                         llvm::StringRef element);
-/// A copy's split and pins, each after a space.
-std::string clausesText(const Transfer &copy);
-
-/// The plan as `tf` ops, for a kernel that has its launch shape, the tiles %src
-/// and %dst, and the aliases !src and !dst for their types. `elementTypes` are
-/// as MLIR spells them.
-std::string writeKernelBody(const PlannedCopy &plan,
-                            ByRole<llvm::StringRef> elementTypes);
-
 } // namespace tf
 
 #endif // TF_PLANNER_PLANCOPY_H

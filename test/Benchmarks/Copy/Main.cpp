@@ -9,12 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "tf/Explain/Emit.h"
+#include "tf/Emit/CopyEmitter.h"
 #include "tf/Planner/PlanCopy.h"
-#include "tf/Run/Compile.h"
 #include "tf/Support/Error.h"
 
-#include "mlir/Parser/Parser.h"
 #include "llvm/Support/JSON.h"
 
 #include <chrono>
@@ -71,20 +69,11 @@ Expected<json::Object> plan(const Request &request, const Target &target) {
                       {"kind", int(planned->kind)}};
 }
 
-Expected<json::Object> compile(const Request &request, const Target &target,
-                               mlir::MLIRContext &context) {
-  Expected<std::string> ir = emitKernel(request.copy, target, request.tuning);
-  if (!ir)
-    return ir.takeError();
-  mlir::FailureOr<CompiledKernel> compiled = mlir::failure();
-  if (auto module = mlir::parseSourceString<mlir::ModuleOp>(*ir, &context))
-    module->walk([&](mlir::gpu::GPUFuncOp kernel) {
-      compiled = compileKernel(
-          kernel, {.translate = {.lineInfo = false}, .report = false},
-          Lowering::Planned);
-    });
-  if (failed(compiled))
-    return makeError("the planned kernel does not compile");
+Expected<json::Object> compile(const Request &request, CopyEmitter &emitter) {
+  Expected<CompiledKernel> compiled =
+      emitter.compile(request.copy, request.tuning);
+  if (!compiled)
+    return compiled.takeError();
   const runtime::Signature &launch = compiled->signature;
   return json::Object{{"ptx", compiled->ptx},
                       {"launch", json::Array{launch.grid[0], launch.block[0],
@@ -97,15 +86,12 @@ int main(int argc, char **argv) {
   ExitOnError orExit("error: ");
   const Target &target =
       argc > 1 ? orExit(lookupTarget(argv[1])) : defaultTarget();
-  mlir::DialectRegistry registry;
-  registerForRunning(registry);
-  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  CopyEmitter emitter(target);
   for (std::string line; std::getline(std::cin, line);) {
     auto start = std::chrono::steady_clock::now();
     Request request = orExit(readRequest(line));
-    json::Object answer =
-        orExit(request.planOnly ? plan(request, target)
-                                : compile(request, target, context));
+    json::Object answer = orExit(request.planOnly ? plan(request, target)
+                                                  : compile(request, emitter));
     std::chrono::duration<double, std::milli> taken =
         std::chrono::steady_clock::now() - start;
     answer["milliseconds"] = taken.count();

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "tf/Explain/Emit.h"
+#include "tf/Emit/CopyEmitter.h"
 #include "tf/Explain/Manifest.h"
 #include "tf/Layout/Notation.h"
 
@@ -28,7 +28,7 @@ static void readFields(StringRef rest) {
     rest = rest.split('|').second;
   }
   if (auto copy = expectedToOptional(readCopy(text, {.wholeKernel = true})))
-    consumeError(emitKernel(*copy, defaultTarget()).takeError());
+    consumeError(CopyEmitter(defaultTarget()).print(*copy).takeError());
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {

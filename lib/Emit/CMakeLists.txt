@@ -1,0 +1,1 @@
+tf_add_library(TFEmit MLIR USES TFExplain TFKernel TFRun)

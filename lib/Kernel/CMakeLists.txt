@@ -1,0 +1,1 @@
+tf_add_library(TFKernel MLIR USES TFDialect TFPlanner)

@@ -1,0 +1,1 @@
+tf_add_program(tileferry-compile MLIR USES TFEmit)
