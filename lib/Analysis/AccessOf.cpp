@@ -113,6 +113,22 @@ private:
     return access.reason.empty();
   }
 
+  /// The traffic of a plain load or store. Only the addresses matter of an
+  /// access to memory that is not modelled.
+  Traffic traffic() const {
+    bool loads = op->getNumResults();
+    switch (view.space) {
+    case MemorySpace::Global:
+      return loads ? Traffic::GlobalLoad : Traffic::GlobalStore;
+    case MemorySpace::Shared:
+    case MemorySpace::Private:
+    case MemorySpace::Constant:
+    case MemorySpace::Unknown:
+      return loads ? Traffic::SharedLoad : Traffic::SharedStore;
+    }
+    llvm_unreachable("every space is handled");
+  }
+
   AccessPart &addPart(Expr address, int64_t alignBytes, Traffic traffic) {
     AccessPart &part = access.parts.emplace_back(common);
     part.traffic = traffic;
@@ -128,13 +144,9 @@ private:
       if (Expr distance = pool.subtract(address, access.parts.back().address);
           distance->isConstant())
         return {access.parts.back(), distance->constant};
-    bool loads = op->getNumResults();
-    AccessPart &part =
-        addPart(address, alignBytes,
-                view.memory == MemRefView::Memory::Global
-                    ? (loads ? Traffic::GlobalLoad : Traffic::GlobalStore)
-                    : (loads ? Traffic::SharedLoad : Traffic::SharedStore));
-    part.operation = loads ? SharedOperation::Load : SharedOperation::Store;
+    AccessPart &part = addPart(address, alignBytes, traffic());
+    part.operation =
+        op->getNumResults() ? SharedOperation::Load : SharedOperation::Store;
     lastGuard = guard;
     if (guard)
       part.guards.push_back(guard);
@@ -144,9 +156,7 @@ private:
   /// `promisedBytes` is the alignment that the op gives this very run.
   void addRun(Expr address, int64_t bytes, int64_t promisedBytes,
               Expr guard = nullptr) {
-    int64_t widest = view.memory == MemRefView::Memory::Global
-                         ? target.widestGlobalBytes
-                         : target.widestSharedBytes;
+    int64_t widest = widestBytesOf(target, traffic());
     int64_t fullBytes =
         std::min<int64_t>(std::bit_floor(uint64_t(bytes)), widest);
     int64_t alignBytes = std::max(

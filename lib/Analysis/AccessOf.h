@@ -37,6 +37,12 @@ struct Access {
   bool dependsOnPipeline = false;
 };
 
+/// The most bytes that a lane can move in one instruction of this traffic.
+inline int widestBytesOf(const Target &target, Traffic traffic) {
+  return isGlobal(traffic) ? target.widestGlobalBytes
+                           : target.widestSharedBytes;
+}
+
 /// `common` has the target, the threads and the guards around `op`.
 Access accessOf(mlir::Operation *op, KernelValues &values, ExpressionPool &pool,
                 const AccessPart &common);

@@ -84,8 +84,7 @@ static std::optional<Cause> explainWidth(const Access &access, int widthBytes) {
   // The cause is that of the pipeline that splits the access.
   if (access.dependsOnPipeline)
     widthBytes = access.parts.front().pieces.front().widthBytes;
-  if (widthBytes >= (isGlobal(part.traffic) ? part.target->widestGlobalBytes
-                                            : part.target->widestSharedBytes))
+  if (widthBytes >= widestBytesOf(*part.target, part.traffic))
     return std::nullopt;
   return Cause{Cause::Figure::Width, describeLimit(access, widthBytes)};
 }

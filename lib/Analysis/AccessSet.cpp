@@ -10,18 +10,12 @@
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Threading.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace tf;
 using namespace tf::lanes;
 
 namespace {
-
-/// What all launches of a kernel agree on.
-struct Launch {
-  std::optional<LaunchExtents> block, grid;
-};
 
 /// The constant block or grid that all of `launches` have.
 std::optional<LaunchExtents>
@@ -169,15 +163,15 @@ private:
     if (!target)
       return emitError(kernel->getLoc(), llvm::toString(target.takeError()));
 
-    Launch launch = launchOf(kernel, isKernel);
+    LaunchShape launch = launchOf(kernel, isKernel);
     std::string reason = checkBlock(kernel, launch.block, *target);
     // With no block, it still tells the memory spaces.
     LaunchExtents block =
         reason.empty() ? *launch.block : LaunchExtents{{1, 1, 1}};
-    KernelValues values(pool, kernel, block, launch.grid, isKernel);
+    ValueAnalysis analysis(kernel);
+    KernelValues values(pool, analysis, kernel, {block, launch.grid}, isKernel);
     auto isModelled = [&](Value buffer) {
-      return buffer &&
-             values.viewOf(buffer).memory != MemRefView::Memory::Other;
+      return buffer && values.viewOf(buffer).isModelled();
     };
     for (AccessSet::Access &access : found) {
       Value buffer = access.read ? access.read : access.written;
@@ -200,11 +194,8 @@ private:
                           .guards = std::move(scope.guards)};
         access.group =
             groupOf(accessOf(access.op, values, pool, common), *target);
-        access.staticTrips = scope.staticTrips;
-        if (scope.isComplete && launch.grid &&
-            launch.grid->count() != INT64_MAX)
-          access.executionsPerLaunch =
-              llvm::checkedMul(scope.staticTrips, launch.grid->count());
+        access.staticTrips = scope.trips.staticTrips;
+        access.executionsPerLaunch = scope.trips.timesGrid(launch.grid);
       }
       set.accesses.push_back(access);
     }
@@ -223,8 +214,9 @@ private:
     return llvm::toString(verifyBlockShape(block->extents, target));
   }
 
-  Launch launchOf(Operation *kernel, bool isKernel) {
-    Launch launch{blockSizeOf(kernel), gridSizeOf(kernel)};
+  /// What the kernel states, or else what all of its launches agree on.
+  LaunchShape launchOf(Operation *kernel, bool isKernel) {
+    LaunchShape launch{blockSizeOf(kernel), gridSizeOf(kernel)};
     // A function that is no kernel runs as often as it is called.
     if (!isKernel)
       launch.grid.reset();

@@ -3,6 +3,7 @@
 #include "tf/Analysis/EfficiencyAnalysis.h"
 
 #include "tf/Analysis/Surroundings.h"
+#include "tf/Analysis/ValueAnalysis.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Support/Error.h"
 
@@ -83,7 +84,7 @@ static std::string describe(const CopyDescription &copy) {
 }
 
 static void fillFromIR(TransferResult &result, TransferOpInterface op,
-                       BufferNames &buffers) {
+                       BufferNames &buffers, const ValueAnalysis &values) {
   CopyDescription copy = op.describeTransfer();
   auto bufferName = [&](const CopySide &side) {
     return side.space == TileSpace::Register ? "" : buffers.nameOf(side.value);
@@ -92,8 +93,8 @@ static void fillFromIR(TransferResult &result, TransferOpInterface op,
   result.sourceBuffer = bufferName(copy.source);
   result.destinationBuffer = bufferName(copy.destination);
   result.description = describe(copy);
-  result.staticTrips = tripCountOf(op).staticTrips;
-  result.executionsPerLaunch = executionsPerLaunch(op);
+  result.staticTrips = values.tripCountOf(op).staticTrips;
+  result.executionsPerLaunch = values.executionsPerLaunch(op);
 }
 
 static void fillFromIR(TransferResult &result, const AccessSet::Access &access,
@@ -122,6 +123,7 @@ llvm::Expected<Result> EfficiencyAnalysis::toResult() const {
     result.notes.push_back("no target is named, so " + target->name +
                            " is assumed");
   BufferNames buffers;
+  ValueAnalysis values(root);
   result.transfers.reserve(all.size());
   for (const Entry &entry : all) {
     if (&targetOf(entry) != result.target)
@@ -134,7 +136,8 @@ llvm::Expected<Result> EfficiencyAnalysis::toResult() const {
     if (entry.access)
       fillFromIR(transfer, accesses[*entry.access], buffers);
     else
-      fillFromIR(transfer, cast<TransferOpInterface>(entry.op), buffers);
+      fillFromIR(transfer, cast<TransferOpInterface>(entry.op), buffers,
+                 values);
   }
   return result;
 }

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IntegerSet.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace tf;
@@ -20,6 +21,15 @@ static SmallVector<Value> inductionVariablesOf(Operation *op) {
       (!forall || forall.getMapping()))
     return {};
   return *cast<LoopLikeOpInterface>(op).getLoopInductionVars();
+}
+
+/// The trips of any dialect's loop, if its op can tell them.
+static std::optional<int64_t> statedTripsOf(Operation *op) {
+  auto loop = dyn_cast<LoopLikeOpInterface>(op);
+  std::optional<APInt> trips = loop ? loop.getStaticTripCount() : std::nullopt;
+  if (!trips || trips->uge(kUnbounded))
+    return std::nullopt;
+  return trips->getZExtValue();
 }
 
 KernelValues::Loop KernelValues::loopOf(Operation *op, size_t dimension) {
@@ -38,14 +48,21 @@ KernelValues::Loop KernelValues::loopOf(Operation *op, size_t dimension) {
     end = valueOf((*like.getLoopUpperBounds())[dimension]);
     step = valueOf((*like.getLoopSteps())[dimension]);
   }
-  Expr trips = pool.divideUp(pool.subtract(end, start), step);
+  // The op knows whether it compares without a sign, but it does not compute
+  // its bounds, nor follow those that differ between threads.
+  std::optional<int64_t> stated = statedTripsOf(op);
+  Expr trips = stated ? pool.constant(*stated)
+                      : pool.divideUp(pool.subtract(end, start), step);
   int64_t most = std::max<int64_t>(trips->facts.high, 0);
   Loop loop;
   loop.counter = pool.unknown(
       kLoopIndex,
       {0, most == kUnbounded ? most : std::max<int64_t>(most - 1, 0)});
   loop.index = pool.add(start, pool.multiply(step, loop.counter));
-  loop.guard = pool.less(loop.index, end);
+  loop.guard = stated ? pool.constant(*stated > 0) : pool.less(loop.index, end);
+  if (stated)
+    loop.index =
+        wrapTo(pool, loop.index, inductionVariablesOf(op)[dimension].getType());
   if (!trips->origins && !trips->isOpaque())
     loop.mostTrips = most;
   return loops[{op, dimension}] = loop;
@@ -75,7 +92,7 @@ Expr KernelValues::evaluateLoopArgument(BlockArgument argument,
     }
   }
   if (!isa<VectorType>(argument.getType()) && analysis.isUniform(argument))
-    return unknownOf(argument.getType(), kLoopIndex);
+    return unknownOf(argument, kLoopIndex);
   return pool.opaque("a value that a loop carries");
 }
 
@@ -132,23 +149,27 @@ Scope KernelValues::scopeOf(Block *block) {
     if (!guard->isSameInBlock() || guard->is(0))
       scope.guards.push_back(guard);
     // The cases of a guard that is kept show whether it idles a whole block.
-    scope.isComplete &= !guard->origins || !guard->isSameInBlock();
+    scope.trips.isComplete &= !guard->origins || !guard->isSameInBlock();
   };
   if (!block->isEntryBlock())
     guardBy(pool.opaque("a branch"));
   if (op == kernel)
     return scopes[block] = scope;
 
-  size_t dimensions = inductionVariablesOf(op).size();
-  for (size_t dimension = 0; dimension < dimensions; ++dimension) {
-    Loop loop = loopOf(op, dimension);
-    guardBy(loop.guard);
-    if (llvm::MulOverflow(scope.staticTrips, loop.mostTrips.value_or(1),
-                          scope.staticTrips))
-      scope.staticTrips = INT64_MAX;
-    scope.isComplete &= loop.mostTrips && scope.staticTrips != INT64_MAX;
-  }
-  if (!dimensions) {
+  auto repeat = [&](std::optional<int64_t> times) {
+    auto &[trips, isComplete] = scope.trips;
+    trips = llvm::checkedMul(trips, times.value_or(1)).value_or(INT64_MAX);
+    isComplete &= times && trips != INT64_MAX;
+  };
+  if (size_t dimensions = inductionVariablesOf(op).size()) {
+    for (size_t dimension = 0; dimension < dimensions; ++dimension) {
+      Loop loop = loopOf(op, dimension);
+      guardBy(loop.guard);
+      repeat(loop.mostTrips);
+    }
+  } else if (std::optional<int64_t> trips = statedTripsOf(op)) {
+    repeat(trips);
+  } else {
     Expr condition = conditionOf(*block->getParent());
     guardBy(condition ? condition : pool.opaque("a region"));
   }

@@ -158,17 +158,13 @@ void markDifferingHolders(KernelProgram &found,
 }
 
 void addFreeWebs(KernelProgram &found, const CopyIndices &indices,
-                 Operation *root) {
-  std::optional<ValueAnalysis> analysis;
+                 const ValueAnalysis &analysis) {
   std::vector<WebFinder> finders;
   DenseMap<Value, size_t> webOf;
   auto findWeb = [&](Value tile) {
     if (webOf.contains(tile))
       return;
-    if (!analysis)
-      analysis.emplace(root);
-    for (Value value :
-         finders.emplace_back(indices, *analysis, tile).web.values)
+    for (Value value : finders.emplace_back(indices, analysis, tile).web.values)
       webOf[value] = finders.size() - 1;
   };
   for (Operation *op : found.ops) {
@@ -240,6 +236,7 @@ llvm::Expected<KernelProgram> KernelProgram::of(Operation *root,
   KernelProgram found{{&target}};
   root->walk<WalkOrder::PreOrder>(
       [&](TransferOpInterface op) { found.ops.push_back(op); });
+  ValueAnalysis analysis(root);
   CopyIndices indices;
   for (TransferOpInterface op : found.ops) {
     llvm::Expected<Transfer> transfer = transferOf(op);
@@ -247,7 +244,7 @@ llvm::Expected<KernelProgram> KernelProgram::of(Operation *root,
       return transfer.takeError();
     indices[op] = found.program.copies.size();
     found.program.copies.push_back(
-        {std::move(*transfer), tripCountOf(op).staticTrips});
+        {std::move(*transfer), analysis.tripCountOf(op).staticTrips});
   }
 
   BufferNames names;
@@ -258,6 +255,6 @@ llvm::Expected<KernelProgram> KernelProgram::of(Operation *root,
     }
   });
 
-  addFreeWebs(found, indices, root);
+  addFreeWebs(found, indices, analysis);
   return found;
 }

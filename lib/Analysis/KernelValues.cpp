@@ -16,16 +16,24 @@ using namespace mlir;
 using namespace tf;
 using namespace tf::lanes;
 
-KernelValues::KernelValues(ExpressionPool &pool, Operation *kernel,
-                           LaunchExtents block,
-                           std::optional<LaunchExtents> grid, bool isKernel)
-    : pool(pool), kernel(kernel), analysis(kernel), isKernel(isKernel),
-      block(block), thread(pool.thread(block.count())) {
+KernelValues::KernelValues(ExpressionPool &pool, const ValueAnalysis &analysis,
+                           Operation *kernel, LaunchShape launch,
+                           bool hasUniformArguments)
+    : pool(pool), analysis(analysis), kernel(kernel),
+      hasUniformArguments(hasUniformArguments),
+      thread(launch.block ? pool.thread(launch.block->count())
+                          : pool.opaque("a thread of a block of unknown size")),
+      blockThreads(pool.constant(1)) {
   for (int axis = 0; axis < 3; ++axis) {
-    // The gpu dialect bounds a grid by what 32 bits hold.
+    // The gpu dialect bounds each extent by what 32 bits hold.
     Facts extent{1, UINT32_MAX};
-    if (grid && grid->extents[axis] > 0)
-      extent.low = extent.high = grid->extents[axis];
+    blockSizes[axis] = launch.block ? pool.constant(launch.block->extents[axis])
+                                    : pool.unknown(kScalar, extent);
+    threadIds[axis] =
+        pool.modulo(pool.divide(thread, blockThreads), blockSizes[axis]);
+    blockThreads = pool.multiply(blockThreads, blockSizes[axis]);
+    if (launch.grid && launch.grid->extents[axis] > 0)
+      extent.low = extent.high = launch.grid->extents[axis];
     gridSizes[axis] = pool.unknown(kScalar, extent);
     blockIds[axis] = pool.unknown(kBlockIndex, {0, extent.high - 1});
   }
@@ -45,7 +53,7 @@ Expr KernelValues::valueOf(Value value, int64_t element) {
                     : pool.opaque("a chain of more than " +
                                   Twine(kMaxRecursion) + " definitions");
   if (result->isOpaque() && isOnHost(value))
-    result = unknownOf(value.getType(), kScalar);
+    result = unknownOf(value, kScalar);
   return values[{value, element}] = result;
 }
 
@@ -64,10 +72,17 @@ bool KernelValues::isOnHost(Value value) const {
   return !kernel->isAncestor(Value(value).getParentRegion()->getParentOp());
 }
 
-Expr KernelValues::unknownOf(Type type, unsigned origins) {
-  int bits = integerBitsOf(type);
+Expr KernelValues::unknownOf(Value value, unsigned origins) {
+  int bits = integerBitsOf(value.getType());
   if (bits == 1)
     return pool.unknown(origins, {0, 1});
+  // Arguments have no range, so most kernels never need the ranges.
+  if (auto range = value.getDefiningOp<InferIntRangeInterface>()
+                       ? analysis.rangeOf(value)
+                       : std::nullopt;
+      range && range->smin().sgt(-kUnbounded) && range->smax().slt(kUnbounded))
+    return pool.unknown(
+        origins, {range->smin().getSExtValue(), range->smax().getSExtValue()});
   if (bits && bits <= 32)
     return pool.unknown(origins, {llvm::minIntN(bits), llvm::maxIntN(bits)});
   return pool.unknown(origins);
@@ -110,24 +125,19 @@ Expr KernelValues::evaluate(Value value, int64_t element) {
   return found ? found : evaluateUnmodelled(value);
 }
 
-Expr KernelValues::threadId(int axis) {
-  int64_t before = llvm::product_of(ArrayRef(block.extents).take_front(axis));
-  return pool.modulo(pool.divide(thread, before), block.extents[axis]);
-}
-
 Expr KernelValues::evaluateArgument(BlockArgument argument, int64_t element) {
   Block *owner = argument.getOwner();
   if (owner->getParentOp() != kernel || !owner->isEntryBlock())
     return evaluateLoopArgument(argument, element);
   if (isa<gpu::LaunchOp>(kernel)) {
     int axis = argument.getArgNumber() % 3;
-    Expr ids[] = {blockIds[axis], threadId(axis), gridSizes[axis],
-                  pool.constant(block.extents[axis])};
+    Expr ids[] = {blockIds[axis], threadIds[axis], gridSizes[axis],
+                  blockSizes[axis]};
     if (size_t group = argument.getArgNumber() / 3; group < std::size(ids))
       return ids[group];
   }
-  if (isKernel)
-    return unknownOf(argument.getType(), kScalar);
+  if (hasUniformArguments)
+    return unknownOf(argument, kScalar);
   return pool.opaque("an argument of a function that is no kernel; inline it");
 }
 
@@ -136,28 +146,28 @@ Expr KernelValues::evaluateLaunchId(Operation *op) {
     return nullptr;
   return TypeSwitch<Operation *, Expr>(op)
       .Case(
-          [&](gpu::ThreadIdOp id) { return threadId(int(id.getDimension())); })
+          [&](gpu::ThreadIdOp id) { return threadIds[int(id.getDimension())]; })
       .Case([&](gpu::BlockIdOp id) { return blockIds[int(id.getDimension())]; })
       .Case(
           [&](gpu::GridDimOp id) { return gridSizes[int(id.getDimension())]; })
       .Case([&](gpu::BlockDimOp id) {
-        return pool.constant(block.extents[int(id.getDimension())]);
+        return blockSizes[int(id.getDimension())];
       })
       .Case([&](gpu::GlobalIdOp id) {
         int axis = int(id.getDimension());
-        return pool.sum(
-            {{threadId(axis)}, {blockIds[axis], block.extents[axis]}});
+        return pool.add(threadIds[axis],
+                        pool.multiply(blockIds[axis], blockSizes[axis]));
       })
       .Case<gpu::LaneIdOp, NVVM::LaneIdOp>([&](auto) { return lane(); })
       .Case([&](gpu::SubgroupIdOp) { return pool.divide(thread, kWarpLanes); })
       .Case<gpu::SubgroupSizeOp, NVVM::WarpSizeOp>(
           [&](auto) { return pool.constant(kWarpLanes); })
       .Case([&](gpu::NumSubgroupsOp) {
-        return pool.constant(llvm::divideCeil(block.count(), kWarpLanes));
+        return pool.divideUp(blockThreads, pool.constant(kWarpLanes));
       })
-      .Case([&](NVVM::ThreadIdXOp) { return threadId(0); })
-      .Case([&](NVVM::ThreadIdYOp) { return threadId(1); })
-      .Case([&](NVVM::ThreadIdZOp) { return threadId(2); })
+      .Case([&](NVVM::ThreadIdXOp) { return threadIds[0]; })
+      .Case([&](NVVM::ThreadIdYOp) { return threadIds[1]; })
+      .Case([&](NVVM::ThreadIdZOp) { return threadIds[2]; })
       .Case([&](NVVM::BlockIdXOp) { return blockIds[0]; })
       .Case([&](NVVM::BlockIdYOp) { return blockIds[1]; })
       .Case([&](NVVM::BlockIdZOp) { return blockIds[2]; })
@@ -306,7 +316,7 @@ std::optional<unsigned> KernelValues::perWarpOriginsOf(Value value) {
   if (isa<MemRefType>(value.getType())) {
     MemRefView view = viewOf(value);
     // Each thread has private memory of its own at the same address.
-    if (view.memory == MemRefView::Memory::Other)
+    if (!view.isModelled())
       return std::nullopt;
     parts = view.strides;
     parts.append(view.sizes);
@@ -331,7 +341,7 @@ std::optional<unsigned> KernelValues::perWarpOriginsOf(Value value) {
 Expr KernelValues::evaluateUnmodelled(Value value) {
   Operation *op = value.getDefiningOp();
   if (!isOnHost(value) && analysis.isUniform(value))
-    return unknownOf(value.getType(), kScalar);
+    return unknownOf(value, kScalar);
   bool loads = isPlainLoad(op);
   auto opaque = [&] {
     return loads ? pool.opaque("a value that each lane loads for itself")
@@ -346,5 +356,5 @@ Expr KernelValues::evaluateUnmodelled(Value value) {
       return opaque();
     origins |= *each;
   }
-  return unknownOf(value.getType(), origins);
+  return unknownOf(value, origins);
 }

@@ -10,45 +10,55 @@
 #define TF_LIB_ANALYSIS_KERNELVALUES_H
 
 #include "Expression.h"
+#include "tf/Analysis/MemoryOps.h"
 #include "tf/Analysis/ValueAnalysis.h"
-#include "tf/Dialect/Kernel.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace tf::lanes {
 
+/// The extents of a launch, as far as they are known.
+struct LaunchShape {
+  std::optional<LaunchExtents> block, grid;
+};
+
 using Exprs = llvm::SmallVector<Expr, 4>;
 
 /// Where a memref's elements are.
 struct MemRefView {
-  enum class Memory : uint8_t { Global, Shared, Other };
-  Memory memory = Memory::Other;
+  MemorySpace space = MemorySpace::Unknown;
   /// In bytes: the start of the buffer, and element 0 of this view.
   Expr buffer = nullptr, start = nullptr;
   /// In elements.
   Exprs sizes, strides;
   /// How well LLVM can know the buffer to be aligned.
   int64_t loweredAlignBytes = 1;
+
+  /// Whether the model has rules for its memory.
+  bool isModelled() const {
+    return space == MemorySpace::Global || space == MemorySpace::Shared;
+  }
 };
 
 /// When and how often the ops of a block run.
 struct Scope {
   /// Conditions that may differ within the thread block.
   llvm::SmallVector<Expr, 2> guards;
-  /// The product of the static trip counts, saturating.
-  int64_t staticTrips = 1;
-  /// Whether each thread block comes here exactly that often.
-  bool isComplete = true;
+  /// It is complete if only the guards can keep threads away.
+  TripCount trips;
 };
 
 /// The bytes from one element of a memref to the next; 0 if that is unknown.
 int64_t elementBytesOf(mlir::Type elementType);
 
+/// Follows definitions to give each integer and memref of one kernel its
+/// expression. What it cannot follow becomes an unknown if `analysis` finds it
+/// uniform, and is opaque otherwise.
 class KernelValues {
 public:
-  KernelValues(ExpressionPool &pool, mlir::Operation *kernel,
-               LaunchExtents block, std::optional<LaunchExtents> grid,
-               bool isKernel);
+  KernelValues(ExpressionPool &pool, const ValueAnalysis &analysis,
+               mlir::Operation *kernel, LaunchShape launch,
+               bool hasUniformArguments);
 
   /// A scalar, or the element of a vector with this row-major number.
   Expr valueOf(mlir::Value value, int64_t element = 0);
@@ -78,8 +88,7 @@ private:
   Expr evaluateUnmodelled(mlir::Value value);
   Expr evaluate(mlir::AffineExpr expression, llvm::ArrayRef<Expr> dimensions,
                 llvm::ArrayRef<Expr> symbols);
-  Expr threadId(int axis);
-  Expr unknownOf(mlir::Type type, unsigned origins);
+  Expr unknownOf(mlir::Value value, unsigned origins);
   bool isOnHost(mlir::Value value) const;
   /// The origins of a value whose expression is the same in all lanes of a
   /// warp, as that of `thread / 32` is; or nothing.
@@ -101,13 +110,11 @@ private:
   static constexpr int kMaxRecursion = 200;
 
   ExpressionPool &pool;
+  const ValueAnalysis &analysis;
   mlir::Operation *kernel;
-  ValueAnalysis analysis;
-  /// If so, all threads have the same arguments.
-  bool isKernel;
-  LaunchExtents block;
-  Expr thread;
-  std::array<Expr, 3> blockIds, gridSizes;
+  bool hasUniformArguments;
+  Expr thread, blockThreads;
+  std::array<Expr, 3> threadIds, blockSizes, blockIds, gridSizes;
   int recursion = 0;
 
   llvm::DenseMap<std::pair<mlir::Value, int64_t>, Expr> values;

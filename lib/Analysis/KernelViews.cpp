@@ -2,8 +2,6 @@
 
 #include "KernelValues.h"
 
-#include "tf/Analysis/MemoryOps.h"
-
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -31,14 +29,6 @@ int64_t tf::lanes::elementBytesOf(Type type) {
       type.isIndex() ? integerBitsOf(type) : type.getIntOrFloatBitWidth(), 8));
 }
 
-static MemRefView::Memory memoryOf(Value buffer) {
-  MemorySpace space = memorySpaceOf(buffer);
-  if (space == MemorySpace::Shared)
-    return MemRefView::Memory::Shared;
-  return space == MemorySpace::Global ? MemRefView::Memory::Global
-                                      : MemRefView::Memory::Other;
-}
-
 static int64_t alignmentOf(Attribute stated) {
   auto bytes = dyn_cast_if_present<IntegerAttr>(stated);
   return bytes && bytes.getValue().isPowerOf2()
@@ -47,19 +37,18 @@ static int64_t alignmentOf(Attribute stated) {
 }
 
 /// The alignment that reaches LLVM with the buffer.
-static int64_t loweredAlignmentOf(Value buffer, MemRefView::Memory memory) {
+static int64_t loweredAlignmentOf(Value buffer, MemorySpace space) {
   Attribute stated = argumentAttribute(buffer, "llvm.align");
-  bool isVariable =
-      memory == MemRefView::Memory::Shared && isa<BlockArgument>(buffer);
+  bool isVariable = space == MemorySpace::Shared && isa<BlockArgument>(buffer);
   if (auto use = buffer.getDefiningOp<memref::GetGlobalOp>()) {
     auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
         use, use.getNameAttr());
     stated = global ? global.getAlignmentAttr() : nullptr;
-    isVariable = global && memory == MemRefView::Memory::Shared;
+    isVariable = global && space == MemorySpace::Shared;
   } else if (isa_and_present<memref::AllocOp, memref::AllocaOp>(
                  buffer.getDefiningOp())) {
     stated = buffer.getDefiningOp()->getAttr("alignment");
-    isVariable = memory == MemRefView::Memory::Shared;
+    isVariable = space == MemorySpace::Shared;
   } else if (auto argument = dyn_cast<BlockArgument>(buffer)) {
     auto function =
         dyn_cast<gpu::GPUFuncOp>(argument.getOwner()->getParentOp());
@@ -113,8 +102,8 @@ MemRefView KernelValues::viewOfBuffer(Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   int64_t elementBytes =
       std::max<int64_t>(elementBytesOf(type.getElementType()), 1);
-  MemRefView view{memoryOf(memref)};
-  view.loweredAlignBytes = loweredAlignmentOf(memref, view.memory);
+  MemRefView view{memorySpaceOf(memref)};
+  view.loweredAlignBytes = loweredAlignmentOf(memref, view.space);
   int64_t alignBytes =
       std::max({view.loweredAlignBytes,
                 isa<ComplexType>(type.getElementType()) ? elementBytes / 2
@@ -125,8 +114,8 @@ MemRefView KernelValues::viewOfBuffer(Value memref) {
 
   auto argument = dyn_cast<BlockArgument>(memref);
   Operation *op = memref.getDefiningOp();
-  bool isSharedAllocation = isa_and_present<memref::AllocOp>(op) &&
-                            view.memory == MemRefView::Memory::Shared;
+  bool isSharedAllocation =
+      isa_and_present<memref::AllocOp>(op) && view.space == MemorySpace::Shared;
   if (!isOnHost(memref) && !isSharedAllocation &&
       !isa_and_present<memref::GetGlobalOp, memref::AllocaOp,
                        gpu::DynamicSharedMemoryOp>(op)) {

@@ -4,12 +4,8 @@
 
 #include "tf/Support/Error.h"
 
-#include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace tf;
@@ -32,49 +28,6 @@ llvm::Expected<const Target &> tf::targetOf(Operation *op, StringRef spelling) {
     return makeError("the module has the targets {0}; pick one with target=",
                      llvm::join(chips, ", "));
   return lookupTarget(chips.front());
-}
-
-/// How often `op` runs its region, where that is static.
-static std::optional<int64_t> staticTripsOf(Operation *op) {
-  // affine.for does not give its count through the interface.
-  if (auto loop = dyn_cast<affine::AffineForOp>(op))
-    return affine::getConstantTripCount(loop);
-  auto loop = dyn_cast<LoopLikeOpInterface>(op);
-  std::optional<APInt> trips = loop ? loop.getStaticTripCount() : std::nullopt;
-  if (!trips)
-    return std::nullopt;
-  return trips->getLimitedValue(INT64_MAX);
-}
-
-TripCount tf::tripCountOf(Operation *op) {
-  TripCount count;
-  for (Operation *kernel = kernelOf(op); op != kernel; op = op->getParentOp()) {
-    Operation *parent = op->getParentOp();
-    // Branches may skip or repeat any block but the first.
-    if (!parent || !op->getBlock()->isEntryBlock())
-      count.isComplete = false;
-    if (parent == kernel)
-      continue;
-    std::optional<int64_t> trips = staticTripsOf(parent);
-    std::optional<int64_t> product =
-        llvm::checkedMul(count.staticTrips, trips.value_or(1));
-    count.staticTrips = product.value_or(INT64_MAX);
-    count.isComplete &= trips && product;
-  }
-  return count;
-}
-
-std::optional<int64_t> tf::executionsPerLaunch(Operation *op) {
-  // A function that is no kernel runs as often as it is called.
-  if (Operation *kernel = kernelOf(op);
-      isa_and_present<FunctionOpInterface>(kernel) &&
-      !kernel->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()))
-    return std::nullopt;
-  TripCount trips = tripCountOf(op);
-  std::optional<LaunchExtents> grid = gridSizeOf(op);
-  if (!trips.isComplete || !grid || grid->count() == INT64_MAX)
-    return std::nullopt;
-  return llvm::checkedMul(trips.staticTrips, grid->count());
 }
 
 StringRef tf::kernelNameOf(Operation *op) {

@@ -4,7 +4,7 @@
 #include "Expansions.h"
 #include "Instructions.h"
 #include "LoweredTile.h"
-#include "tf/Analysis/Surroundings.h"
+#include "tf/Analysis/ValueAnalysis.h"
 
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -17,6 +17,8 @@ using namespace tf;
 namespace {
 
 constexpr int64_t kAllLanes = -1;
+/// Upstream's mark on a reduction that all threads reach. Other ops borrow it.
+constexpr StringLiteral kUniform = "uniform";
 
 bool isNumeric(Type type) {
   return isa<VectorType>(type) ? getElementTypeOrSelf(type).isIntOrFloat()
@@ -102,13 +104,8 @@ Integer existingLanes(Emitter &emitter, Operation *op) {
   return firstLanes(threads - (threadOf(emitter, op) & -kWarpLanes));
 }
 
-bool isReachedByAllThreads(Operation *op) {
-  auto kernel = dyn_cast_if_present<gpu::GPUFuncOp>(kernelOf(op));
-  return kernel && kernel.isKernel() && tripCountOf(op).isComplete;
-}
-
 Integer activeLanes(Emitter &emitter, Operation *op) {
-  if (isReachedByAllThreads(op))
+  if (op->hasAttr(kUniform))
     return existingLanes(emitter, op);
   return {emitter,
           LLVM::CallIntrinsicOp::create(
@@ -173,8 +170,7 @@ LogicalResult expandWarpReduce(gpu::SubgroupReduceOp op,
   auto combine = [&](Value one, Value other) {
     return combineAs(emitter, op.getOp(), one, other);
   };
-  Integer members =
-      op.getUniform() ? existingLanes(emitter, op) : activeLanes(emitter, op);
+  Integer members = activeLanes(emitter, op);
   WarpReduction reduction{combine, members, members, int(lanes), int(stride)};
   rewriter.replaceOp(op,
                      reduction.emit(emitter, threadOf(emitter, op) % kWarpLanes,
@@ -186,8 +182,7 @@ LogicalResult expandWarpReduce(gpu::SubgroupReduceOp op,
 /// form lets many lanes write one word, and races when it runs in a loop.
 LogicalResult expandBlockReduce(gpu::AllReduceOp op,
                                 PatternRewriter &rewriter) {
-  if (!(op.getUniform() || isReachedByAllThreads(op)) ||
-      !(op.getOp() || op.getBody().hasOneBlock()))
+  if (!op.getUniform() || !(op.getOp() || op.getBody().hasOneBlock()))
     return failure();
   Emitter emitter(op.getLoc(), rewriter);
   auto combine = [&](Value one, Value other) -> Value {
@@ -297,6 +292,20 @@ LogicalResult expandId(Op op, PatternRewriter &rewriter) {
 }
 
 } // namespace
+
+void tf::markUniformWarpOps(gpu::GPUModuleOp module) {
+  for (gpu::GPUFuncOp kernel : module.getOps<gpu::GPUFuncOp>()) {
+    if (!kernel.isKernel())
+      continue;
+    ValueAnalysis values(kernel);
+    kernel.walk([&](Operation *op) {
+      if (isa<gpu::AllReduceOp, gpu::SubgroupReduceOp, gpu::RotateOp,
+              gpu::SubgroupBroadcastOp>(op) &&
+          !values.divergenceAt(op))
+        op->setAttr(kUniform, UnitAttr::get(op->getContext()));
+    });
+  }
+}
 
 void tf::populateWarpExpansions(RewritePatternSet &patterns) {
   patterns.add(expandWarpReduce)

@@ -18,8 +18,8 @@ using namespace tf;
 static LogicalResult checkExpanded(Operation *op) {
   if (isa<gpu::AllReduceOp>(op))
     return op->emitOpError(
-        "can be lowered only if it is 'uniform', or outside any branch of a "
-        "kernel, and if its region has one block");
+        "can be lowered only if it is 'uniform', or all threads of a kernel's "
+        "block reach it, and if its region has one block");
   if (isa<memref::AllocOp, memref::AllocaOp>(op) &&
       memorySpaceOf(op->getResult(0)) == MemorySpace::Shared)
     return op->emitOpError("needs a static shape and no layout in shared "
@@ -44,6 +44,7 @@ LogicalResult tf::expandOps(gpu::GPUModuleOp module) {
   if (!target)
     return diagnose(module, target.takeError());
 
+  markUniformWarpOps(module);
   RewritePatternSet patterns(module.getContext());
   populateWarpExpansions(patterns);
   populateArithmeticExpansions(patterns, *target);

@@ -18,6 +18,9 @@ namespace tf {
 /// Applies all the patterns below, and those that upstream has for the purpose.
 mlir::LogicalResult expandOps(mlir::gpu::GPUModuleOp module);
 
+/// Marks the reductions and shuffles that all threads of a block reach, so that
+/// their expansions need not ask which lanes are active.
+void markUniformWarpOps(mlir::gpu::GPUModuleOp module);
 /// Reductions, shuffles and the ids of warps.
 void populateWarpExpansions(mlir::RewritePatternSet &patterns);
 /// Floats of 8 bits or fewer, and the math that libdevice and LLVM lack.

@@ -194,6 +194,7 @@ private:
           TransferSet::groupKey(op, op.describeTransfer(), target),
           numbers.size());
       groups.push_back(entry->second);
+      tripsOf[op] = copy.times;
       if (!isNew) {
         int64_t &times = distinct.copies[entry->second].times;
         times = llvm::checkedAdd(times, copy.times).value_or(INT64_MAX);
@@ -269,7 +270,7 @@ private:
       return false;
     double saving = change.saving;
     auto costAt = [&](Operation *op) {
-      return double(barrierCost(threads)) * double(tripCountOf(op).staticTrips);
+      return double(barrierCost(threads)) * double(tripsOf.lookup_or(op, 1));
     };
     // One that an exchange leaves behind was there before, so it is no risk.
     for (Operation *op : *barriers)
@@ -302,6 +303,7 @@ private:
   std::map<int64_t, std::optional<int64_t>> sharedBytesByScratch;
   /// By copy: its group of equal transfers.
   std::vector<size_t> groups;
+  DenseMap<Operation *, int64_t> tripsOf;
   /// By group: whether it falls short.
   std::vector<bool> isOpen;
   /// The copies that `program` no longer describes.

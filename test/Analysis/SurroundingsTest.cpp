@@ -4,6 +4,7 @@
 
 #include "ParsedModule.h"
 #include "tf/Analysis/TransferSet.h"
+#include "tf/Analysis/ValueAnalysis.h"
 
 #include "gmock/gmock.h"
 
@@ -13,7 +14,15 @@ using testing::ElementsAre;
 
 namespace {
 
-using SurroundingsTest = ParsedModule;
+struct SurroundingsTest : ParsedModule {
+  /// Of each tf.async_commit, in program order.
+  SmallVector<std::optional<int64_t>> executions() {
+    ValueAnalysis values(*module);
+    return llvm::map_to_vector(all<AsyncCommitOp>(), [&](Operation *op) {
+      return values.executionsPerLaunch(op);
+    });
+  }
+};
 
 TEST_F(SurroundingsTest, OnlyStaticControlFlowGivesLaunchTotals) {
   ASSERT_TRUE(parse(R"(
@@ -35,9 +44,38 @@ TEST_F(SurroundingsTest, OnlyStaticControlFlowGivesLaunchTotals) {
       }
     })"));
   auto ops = all<AsyncCommitOp>();
-  EXPECT_THAT(llvm::map_to_vector(ops, executionsPerLaunch),
+  EXPECT_THAT(executions(),
               ElementsAre(6, 24, std::nullopt, std::nullopt, std::nullopt, 0));
-  EXPECT_EQ(tripCountOf(ops[2]).staticTrips, 4);
+  EXPECT_EQ(ValueAnalysis(*module).tripCountOf(ops[2]).staticTrips, 4);
+}
+
+TEST_F(SurroundingsTest, TripCountsFollowTheValuesOfTheBounds) {
+  ASSERT_TRUE(parse(R"(
+    gpu.module @kernels {
+      gpu.func @kernel(%n: index) kernel
+          attributes {known_grid_size = array<i32: 2, 1, 1>} {
+        %c1 = arith.constant 1 : index
+        %c5 = arith.constant 5 : index
+        %c25 = arith.muli %c5, %c5 : index
+        scf.for %i = %c1 to %c25 step %c5 { tf.async_commit }
+        %end = arith.addi %n, %c5 : index
+        scf.for %i = %n to %end step %c1 { tf.async_commit }
+        scf.forall (%i, %j) in (3, 7) { tf.async_commit }
+        %one = arith.constant 1 : i8
+        %low = arith.constant -100 : i8
+        %high = arith.constant 100 : i8
+        scf.for %i = %low to %high step %one : i8 { tf.async_commit }
+        scf.for unsigned %i = %high to %low step %one : i8 { tf.async_commit }
+        // The kernel does not state its block.
+        %threads = gpu.block_dim x
+        scf.for %i = %c1 to %threads step %c1 { tf.async_commit }
+        %never = arith.constant false
+        scf.if %never { tf.async_commit }
+        gpu.return
+      }
+    })"));
+  EXPECT_THAT(executions(),
+              ElementsAre(10, 10, 42, 400, 112, std::nullopt, std::nullopt));
 }
 
 TEST_F(SurroundingsTest, OnlyAKernelRunsOnceForEachBlock) {
@@ -50,8 +88,7 @@ TEST_F(SurroundingsTest, OnlyAKernelRunsOnceForEachBlock) {
       tf.async_commit
       return
     })"));
-  EXPECT_THAT(llvm::map_to_vector(all<AsyncCommitOp>(), executionsPerLaunch),
-              ElementsAre(std::nullopt, 2));
+  EXPECT_THAT(executions(), ElementsAre(std::nullopt, 2));
 }
 
 TEST_F(SurroundingsTest, SharedTilesStartOnTheirSwizzlePeriod) {

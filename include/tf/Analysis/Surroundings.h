@@ -19,17 +19,6 @@ namespace tf {
 llvm::Expected<const Target &> targetOf(mlir::Operation *op,
                                         llvm::StringRef spelling = {});
 
-struct TripCount {
-  /// The product of the static trip counts around the op, saturating.
-  int64_t staticTrips = 1;
-  /// Whether every block of a launch runs the op exactly that often.
-  bool isComplete = true;
-};
-TripCount tripCountOf(mlir::Operation *op);
-
-/// The trip count times the grid, if both are static.
-std::optional<int64_t> executionsPerLaunch(mlir::Operation *op);
-
 /// The function that holds `op`, or "".
 llvm::StringRef kernelNameOf(mlir::Operation *op);
 

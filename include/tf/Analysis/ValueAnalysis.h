@@ -1,5 +1,7 @@
 //===- ValueAnalysis.h - What is known of a kernel's values ---------------===//
 //
+// This is the one source of uniformity, ranges and trip counts in IR.
+//
 // A value is uniform if the threads of a block that compute it together all get
 // the same result. An op is reached uniformly if all threads of the block run
 // it equally often. The analysis is sound for kernels without data races: what
@@ -10,18 +12,28 @@
 #ifndef TF_ANALYSIS_VALUEANALYSIS_H
 #define TF_ANALYSIS_VALUEANALYSIS_H
 
-#include "mlir/IR/Operation.h"
+#include "tf/Dialect/Kernel.h"
+
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 #include <memory>
 
-namespace mlir {
-class DataFlowSolver;
-} // namespace mlir
-
 namespace tf {
 
+/// How often one block of a launch runs an op.
+struct TripCount {
+  /// The product of the static trip counts around the op, saturating.
+  int64_t staticTrips = 1;
+  /// Whether every block runs the op exactly that often.
+  bool isComplete = true;
+
+  /// The executions by all blocks, if the count is complete and the grid known.
+  std::optional<int64_t> timesGrid(std::optional<LaunchExtents> grid) const;
+};
+
 /// Describes the IR under one op, for as long as that is unchanged. A call of a
-/// function outside that op gives divergent results.
+/// function outside that op gives divergent results. Each part of the analysis
+/// runs when it is first needed, so one thread at a time may ask.
 class ValueAnalysis {
 public:
   explicit ValueAnalysis(mlir::Operation *root);
@@ -36,8 +48,18 @@ public:
   /// The op that may keep some threads from reaching `op`, or null.
   mlir::Operation *divergenceAt(mlir::Operation *op) const;
 
+  /// The bounds of a scalar integer, where MLIR can infer them from constants
+  /// and from the launch's shape.
+  std::optional<mlir::ConstantIntRanges> rangeOf(mlir::Value value) const;
+
+  /// For an op that all threads of a block run together, such as a copy.
+  TripCount tripCountOf(mlir::Operation *op) const;
+  /// The trip count times the grid that the kernel states, if both are static.
+  std::optional<int64_t> executionsPerLaunch(mlir::Operation *op) const;
+
 private:
-  std::unique_ptr<mlir::DataFlowSolver> solver;
+  struct Parts;
+  std::unique_ptr<Parts> parts;
 };
 
 /// Whether the op's results follow from its operands alone, and not from memory

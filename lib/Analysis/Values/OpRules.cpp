@@ -3,6 +3,7 @@
 #include "OpRules.h"
 
 #include "tf/Analysis/Aliasing.h"
+#include "tf/Analysis/MemoryOps.h"
 #include "tf/Analysis/ValueAnalysis.h"
 #include "tf/Dialect/Kernel.h"
 
@@ -20,20 +21,6 @@ namespace {
 
 bool isOfDialect(Operation *op, ArrayRef<StringRef> names) {
   return llvm::is_contained(names, op->getName().getDialectNamespace());
-}
-
-bool isInSpace(Value value, gpu::AddressSpace named,
-               NVVM::NVVMMemorySpace numbered) {
-  auto type = dyn_cast<BaseMemRefType>(value.getType());
-  Attribute space = type ? type.getMemorySpace() : nullptr;
-  if (auto number = dyn_cast_if_present<IntegerAttr>(space))
-    return number.getValue() == unsigned(numbered);
-  return space == gpu::AddressSpaceAttr::get(value.getContext(), named);
-}
-
-bool isInSharedMemory(Value value) {
-  return isInSpace(value, gpu::AddressSpace::Workgroup,
-                   NVVM::NVVMMemorySpace::Shared);
 }
 
 bool describesBlock(Operation *op) {
@@ -155,7 +142,7 @@ Value tf::storedBufferOf(Operation *op) {
 
 bool tf::isPrivateBuffer(Value value) {
   if (value.getDefiningOp<memref::AllocaOp>())
-    return !isInSharedMemory(value);
+    return memorySpaceOf(value) != MemorySpace::Shared;
   Operation *owner = value.getParentRegion()->getParentOp();
   if (auto function = dyn_cast<gpu::GPUFuncOp>(owner))
     return llvm::is_contained(function.getPrivateAttributions(), value);
@@ -183,12 +170,12 @@ bool tf::isSequentialControlFlow(Operation *op) {
 UniformityRule tf::uniformityRuleOf(OpResult result) {
   Operation *op = result.getOwner();
   if (isa<memref::GetGlobalOp>(op) &&
-      isInSpace(result, gpu::AddressSpace::Private,
-                NVVM::NVVMMemorySpace::Local))
+      memorySpaceOf(result) == MemorySpace::Private)
     return divergent();
   if (describesBlock(op) || isFunctionOfOperands(op) ||
       isa<AllocSharedOp, gpu::DynamicSharedMemoryOp, memref::AllocaOp>(op) ||
-      (isa<memref::AllocOp>(op) && isInSharedMemory(result)))
+      (isa<memref::AllocOp>(op) &&
+       memorySpaceOf(result) == MemorySpace::Shared))
     return following(op->getOpOperands());
   if (auto load = dyn_cast<LoadOp>(op);
       load ? loadsTheSame(load) : isPlainLoad(op))

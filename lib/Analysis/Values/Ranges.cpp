@@ -9,6 +9,10 @@
 using namespace mlir;
 using namespace tf;
 
+Ranges::Ranges(Operation *root) {
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) { add(op); });
+}
+
 void Ranges::add(Operation *op) {
   auto isScalar = [](Type type) { return type.isIntOrIndex(); };
   auto inferring = dyn_cast<InferIntRangeInterface>(op);
@@ -34,7 +38,14 @@ void Ranges::add(Operation *op) {
       });
 }
 
-bool Ranges::isConstant(Value value) const {
+std::optional<ConstantIntRanges> Ranges::lookup(Value value) const {
   IntegerValueRange range = ranges.lookup(value);
-  return !range.isUninitialized() && range.getValue().getConstantValue();
+  if (range.isUninitialized())
+    return std::nullopt;
+  return range.getValue();
+}
+
+bool Ranges::isConstant(Value value) const {
+  std::optional<ConstantIntRanges> range = lookup(value);
+  return range && range->getConstantValue();
 }

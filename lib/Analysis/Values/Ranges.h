@@ -1,4 +1,10 @@
 //===- Ranges.h - The ranges of a kernel's integers -----------------------===//
+//
+// The rules for each op are MLIR's, through InferIntRangeInterface. They are
+// applied in one walk, because MLIR's IntegerRangeAnalysis needs the dead code
+// and constant analyses beside it, and then takes longer than parsing the file.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef TF_LIB_ANALYSIS_VALUES_RANGES_H
 #define TF_LIB_ANALYSIS_VALUES_RANGES_H
@@ -11,13 +17,17 @@ namespace tf {
 /// a loop carries, or that a branch picks, may be anything.
 class Ranges {
 public:
-  /// Infers the ranges of the op's results from those of the ops added so far.
-  void add(mlir::Operation *op);
+  explicit Ranges(mlir::Operation *root);
+
+  std::optional<mlir::ConstantIntRanges> lookup(mlir::Value value) const;
   /// Whether the range is one number, as that of `thread_id / 128` is in a
   /// block of 128 threads.
   bool isConstant(mlir::Value value) const;
 
 private:
+  /// Infers the ranges of the op's results from those of the ops before it.
+  void add(mlir::Operation *op);
+
   llvm::DenseMap<mlir::Value, mlir::IntegerValueRange> ranges;
 };
 

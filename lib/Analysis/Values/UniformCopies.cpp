@@ -60,11 +60,9 @@ LogicalResult verifyCopy(TransferOpInterface op, const ValueAnalysis &values) {
 } // namespace
 
 LogicalResult tf::verifyUniformCopies(Operation *root) {
-  std::optional<ValueAnalysis> values;
+  ValueAnalysis values(root);
   WalkResult walk = root->walk([&](TransferOpInterface op) {
-    if (!values)
-      values.emplace(root);
-    return WalkResult(verifyCopy(op, *values));
+    return WalkResult(verifyCopy(op, values));
   });
   return failure(walk.wasInterrupted());
 }
