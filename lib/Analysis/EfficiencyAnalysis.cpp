@@ -17,7 +17,7 @@ LogicalResult EfficiencyAnalysis::addCopies(AnalysisOptions options) {
   FailureOr<TransferSet> set = TransferSet::collect(root, targetSpelling);
   if (failed(set))
     return failure();
-  for (const TransferSet::Copy &copy : set->copies())
+  for (const TransferSet::Site &copy : set->copies())
     all.push_back({copy.op, copy.group});
   groups.resize(set->groupCount());
   return set->forEachGroup(
@@ -97,7 +97,7 @@ static void fillFromIR(TransferResult &result, TransferOpInterface op,
   result.executionsPerLaunch = values.executionsPerLaunch(op);
 }
 
-static void fillFromIR(TransferResult &result, const AccessSet::Access &access,
+static void fillFromIR(TransferResult &result, const AccessSet::Site &access,
                        BufferNames &buffers) {
   result.sourceBuffer = buffers.nameOf(access.read);
   result.destinationBuffer = buffers.nameOf(access.written);

@@ -38,7 +38,7 @@ struct AssignThreads : tf::impl::AssignThreadsPassBase<AssignThreads> {
     if (failed(open->forEachGroup(choose)))
       return signalPassFailure();
 
-    for (TransferSet::Copy copy : open->copies())
+    for (TransferSet::Site copy : open->copies())
       if (copy.op.assignSplit(splits[copy.group]))
         copy.op->removeDiscardableAttr(TileFerryDialect::kEfficiencyAttrName);
   }

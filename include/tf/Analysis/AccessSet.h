@@ -13,23 +13,25 @@ namespace tf {
 /// The ops in GPU code that may move bytes, except those with a
 /// TransferOpInterface. docs/upstream.md has the rules.
 struct AccessSet {
-  struct Access {
+  /// One op, and how often it runs.
+  struct Site {
     mlir::Operation *op;
-    /// In `groups`.
+    /// The index of its result in `groups`.
     size_t group;
-    /// Each is null if the op does not do that.
+    /// The buffers that the op reads and writes. Either may be null.
     mlir::Value read, written;
     int64_t staticTrips = 1;
     std::optional<int64_t> executionsPerLaunch;
   };
   struct Group {
     const Target *target;
-    /// All but the place, the names, the description and the trip counts.
+    /// It has all but the place, the names, the description and the trip
+    /// counts.
     TransferResult result;
   };
 
-  /// In program order.
-  std::vector<Access> accesses;
+  /// The sites are in program order.
+  std::vector<Site> accesses;
   std::vector<Group> groups;
 
   /// Reports a bad target. What cannot be analyzed is Uncosted, not an error.

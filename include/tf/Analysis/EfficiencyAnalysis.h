@@ -10,7 +10,8 @@
 
 namespace tf {
 
-/// It reads types and layouts only, never a tf.efficiency attribute.
+/// Finds the figures of all that moves bytes under one op. It reads types and
+/// layouts only, never a tf.efficiency attribute.
 class EfficiencyAnalysis {
 public:
   /// A copy, or one of upstream's loads and stores.
@@ -18,7 +19,7 @@ public:
     mlir::Operation *op;
     /// Entries of a group have the same result.
     size_t group;
-    /// In the access set; unset for a copy.
+    /// Its index in the access set. A copy has none.
     std::optional<size_t> access;
   };
 
@@ -29,9 +30,10 @@ public:
       AnalysisOptions options,
       std::optional<LaunchExtents> defaultBlock = std::nullopt);
 
-  /// In program order.
+  /// The entries are in program order.
   llvm::ArrayRef<Entry> entries() const { return all; }
-  /// All but the place, the names, the description and the trip counts.
+  /// The result has all but the place, the names, the description and the trip
+  /// counts.
   const TransferResult &resultOf(const Entry &entry) const {
     return groups[entry.group].result;
   }
@@ -54,7 +56,7 @@ private:
   std::string targetSpelling;
   mlir::Operation *root = nullptr;
   std::vector<Entry> all;
-  std::vector<AccessSet::Access> accesses;
+  std::vector<AccessSet::Site> accesses;
   std::vector<AccessSet::Group> groups;
   std::vector<EfficiencyAttr> groupAttributes;
 };

@@ -26,7 +26,7 @@ struct KernelProgram {
   std::vector<AllocSharedOp> allocations;
   std::vector<RegisterWeb> webs;
 
-  /// Of the copies under `root`, in program order. Fails on a bad one.
+  /// Describes the copies under `root`, in program order. Fails on a bad one.
   static llvm::Expected<KernelProgram> of(mlir::Operation *root,
                                           const Target &target);
 };

@@ -12,10 +12,12 @@ namespace tf {
 /// and in parallel for different ones.
 class TransferSet {
 public:
-  struct Copy {
+  /// One copy op.
+  struct Site {
     TransferOpInterface op;
     const Target *target;
-    /// Below groupCount(). Copies of a group have equal transfers and targets.
+    /// It is below groupCount(). Copies of a group have equal transfers and
+    /// targets.
     size_t group;
   };
 
@@ -31,8 +33,8 @@ public:
   static std::string groupKey(mlir::Operation *op, const CopyDescription &copy,
                               const Target &target);
 
-  /// In program order.
-  llvm::ArrayRef<Copy> copies() const { return all; }
+  /// The copies are in program order.
+  llvm::ArrayRef<Site> copies() const { return all; }
   size_t groupCount() const { return firstOfGroup.size(); }
 
   /// Calls `work` once for each group, from any thread. Reports its errors in
@@ -43,7 +45,7 @@ public:
                    work) const;
 
 private:
-  std::vector<Copy> all;
+  std::vector<Site> all;
   std::vector<size_t> firstOfGroup;
 };
 

@@ -98,7 +98,8 @@ UniformityRule ruleOfExchange(ConvertLayoutOp exchange) {
                               : divergent();
 }
 
-/// For ops in which each lane takes operand 0 from some lane of its warp.
+/// The rule of an op in which each lane takes operand 0 from some lane of its
+/// warp.
 UniformityRule ruleOfShuffle(Operation *op) {
   std::optional<LaunchExtents> block = blockSizeOf(op);
   auto shuffle = dyn_cast<gpu::ShuffleOp>(op);

@@ -18,7 +18,7 @@ struct UniformityRule {
   bool needsUniformControl = false;
 };
 
-/// For a result of an op that is no call and no control flow. An op that is not
+/// The op of `result` must be no call and no control flow. An op that is not
 /// known diverges.
 UniformityRule uniformityRuleOf(mlir::OpResult result);
 

@@ -1,4 +1,4 @@
-//===- Uniformity.cpp - Divergence through data and control flow -------===//
+//===- Uniformity.cpp - Divergence through data and control flow ----------===//
 //
 // Every value and every block starts out uniform, and divergence spreads from
 // its sources until nothing changes. It spreads in three ways:
@@ -55,7 +55,8 @@ struct Divergence {
   }
 };
 
-/// Of a value, or of the point before a block. What is uniform has no state.
+/// The divergence of a value, or of the point before a block. What is uniform
+/// has no state.
 struct DivergenceState : AnalysisState {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DivergenceState)
   using AnalysisState::AnalysisState;
@@ -213,7 +214,7 @@ private:
   Divergence of(OpOperand &operand) const { return ofOperand(solver, operand); }
   Divergence at(Operation *op) { return ofReaching(solver, op->getBlock()); }
 
-  /// Null unless it is a function under the root, and has a body.
+  /// Returns null unless `symbol` is a function under the root with a body.
   FunctionOpInterface definitionOf(Operation *symbol) const {
     auto function = dyn_cast_if_present<FunctionOpInterface>(symbol);
     return function && !function.isExternal() && root->isAncestor(function)

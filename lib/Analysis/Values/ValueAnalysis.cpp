@@ -2,7 +2,7 @@
 
 #include "tf/Analysis/ValueAnalysis.h"
 
-#include "KernelValues.h"
+#include "Symbolic/SymbolicValues.h"
 #include "Uniformity.h"
 #include "tf/Analysis/Launches.h"
 #include "tf/Target/LaunchRules.h"
@@ -34,7 +34,7 @@ struct ValueAnalysis::Parts {
   std::optional<Ranges> knownRanges;
   std::optional<Uniformity> knownUniformity;
   lanes::ExpressionPool pool;
-  std::map<Operation *, lanes::KernelValues> valuesOfKernel;
+  std::map<Operation *, lanes::SymbolicValues> valuesOfKernel;
 };
 
 ValueAnalysis::ValueAnalysis(Operation *root)

@@ -1,8 +1,8 @@
-//===- AccessSpread.cpp - Costing a part in each of its cases -------------===//
+//===- PartBounds.cpp - Costing a part in each of its cases ---------------===//
 
 #include "AccessPart.h"
 
-#include "ThreadValues.h"
+#include "Symbolic/ThreadValues.h"
 #include "tf/Model/Envelope.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -60,7 +60,7 @@ SmallVector<AsyncFill, 3> possibleFills(const AccessPart &part) {
 }
 
 /// Gathers the cases of a block, or of one warp.
-struct Tally {
+struct CaseEnvelope {
   Envelope envelope;
   bool mayIdle = false;
   bool sawMisaligned = false;
@@ -71,7 +71,7 @@ struct Tally {
     else
       mayIdle = true;
   }
-  Spread finish(const AccessPart &part) const {
+  CostBounds finish(const AccessPart &part) const {
     SideFigures none = figuresOf(part, {});
     return {envelope.best().value_or(none), envelope.worst().value_or(none),
             mayIdle || part.blockMayIdle || part.lanesMayIdle,
@@ -99,10 +99,10 @@ public:
                budget / (warps * (part.pieces.size() + values.nodes().size()));
   }
 
-  Spread run() {
+  CostBounds run() {
     bool warpsDiffer = any_of(
         part.roots(), [](Expr root) { return root->origins & kPerWarp; });
-    tallies.resize(warpsDiffer ? warps : 1);
+    envelopes.resize(warpsDiffer ? warps : 1);
     SmallVector<int64_t, 4> variables(cases.size());
     for (uint64_t index = 0, end = caseCount(); index < end; ++index) {
       uint64_t rest = index;
@@ -116,38 +116,39 @@ public:
         countCase();
       }
     }
-    SmallVector<Spread, 1> spreads;
-    for (const Tally &tally : tallies)
-      spreads.push_back(tally.finish(part));
-    spreads.front().sample = sample;
-    return addSpreads(
-        target, to_vector_of<const Spread *>(make_pointer_range(spreads)));
+    SmallVector<CostBounds, 1> partBounds;
+    for (const CaseEnvelope &gathered : envelopes)
+      partBounds.push_back(gathered.finish(part));
+    partBounds.front().sample = sample;
+    return sumOfBounds(target, to_vector_of<const CostBounds *>(
+                                   make_pointer_range(partBounds)));
   }
 
 private:
   void countCase() {
-    if (tallies.size() > 1) {
+    if (envelopes.size() > 1) {
       for (int warp = 0; warp < warps; ++warp)
-        if (std::optional<Counts> counts = countWarp(warp, tallies[warp]))
-          tallies[warp].add(figuresOf(part, *counts));
+        if (std::optional<Counts> counts = countWarp(warp, envelopes[warp]))
+          envelopes[warp].add(figuresOf(part, *counts));
       return;
     }
     Counts total;
     for (int warp = 0; warp < warps; ++warp) {
-      std::optional<Counts> counts = countWarp(warp, tallies[0]);
+      std::optional<Counts> counts = countWarp(warp, envelopes[0]);
       if (!counts)
         return;
       total += *counts;
     }
-    tallies[0].add(figuresOf(part, total));
+    envelopes[0].add(figuresOf(part, total));
   }
 
   ArrayRef<int64_t> lanesOf(Expr node, int warp) const {
     return values.of(node).drop_front(warp * kWarpLanes).take_front(kWarpLanes);
   }
 
-  /// Nothing if the case breaks the promised alignment, and so cannot occur.
-  std::optional<Counts> countWarp(int warp, Tally &tally) {
+  /// Returns nothing if the case breaks the promised alignment, and so cannot
+  /// occur.
+  std::optional<Counts> countWarp(int warp, CaseEnvelope &gathered) {
     ArrayRef<int64_t> addresses = lanesOf(part.address, warp);
     auto active = maskTrailingOnes<LaneMask>(addresses.size());
     for (Expr guard : part.guards)
@@ -161,22 +162,23 @@ private:
       changes |= offset ^ std::exchange(pattern.address[lane], offset);
     }
     pattern.active = active;
-    if (changes || part.sourceBytes || part.otherSide || tallies.size() > 1)
+    if (changes || part.sourceBytes || part.otherSide || envelopes.size() > 1)
       byPhase.clear();
     int64_t phase = addresses[0] & (periodBytes - 1);
     auto [known, isNew] = byPhase.try_emplace(phase);
     if (isNew)
-      known->second = countPattern(phase, warp, tally);
+      known->second = countPattern(phase, warp, gathered);
     return known->second;
   }
 
-  std::optional<Counts> countPattern(int64_t phase, int warp, Tally &tally) {
+  std::optional<Counts> countPattern(int64_t phase, int warp,
+                                     CaseEnvelope &gathered) {
     int64_t lowest = 0;
     for (int lane = 0; lane < kWarpLanes; ++lane) {
       if (!(pattern.active >> lane & 1))
         continue;
       if ((pattern.address[lane] + phase) & (part.alignBytes - 1)) {
-        tally.sawMisaligned = true;
+        gathered.sawMisaligned = true;
         return std::nullopt;
       }
       lowest = std::min(lowest, pattern.address[lane]);
@@ -194,7 +196,7 @@ private:
       total += request.counts;
       keepCostlier(target, sample, request);
       if (part.lanesMayIdle)
-        addSubsets(request, tally.envelope);
+        addSubsets(request, gathered.envelope);
     }
     return total;
   }
@@ -270,15 +272,15 @@ private:
   int64_t periodBytes;
   AsyncFill fill = AsyncFill::None;
 
-  SmallVector<Tally, 1> tallies;
+  SmallVector<CaseEnvelope, 1> envelopes;
   std::optional<SampleRequest> sample;
   /// The last warp's addresses from its first lane's, and what they cost.
   LaneAccess pattern;
   SmallDenseMap<int64_t, std::optional<Counts>, 16> byPhase;
 };
 
-/// What holds whatever the addresses are.
-Spread coarseSpreadOf(const AccessPart &part) {
+/// The bounds that hold whatever the addresses are.
+CostBounds coarseBoundsOf(const AccessPart &part) {
   bool everyLane =
       part.guards.empty() && !part.lanesMayIdle && !part.sourceBytes;
   int64_t requests = divideCeil(part.threads, kWarpLanes) * part.pieces.size();
@@ -298,29 +300,30 @@ Spread coarseSpreadOf(const AccessPart &part) {
 
 } // namespace
 
-Spread lanes::spreadOf(const AccessPart &part) {
+CostBounds lanes::boundsOf(const AccessPart &part) {
   // A lane that drops out of cp.async.cg can cost a wavefront more.
   if (part.lanesMayIdle && part.bypassesL1 && !isGlobal(part.traffic))
-    return coarseSpreadOf(part);
+    return coarseBoundsOf(part);
   auto isRunTime = [](Expr guard) { return guard->origins != 0; };
   bool guarded = any_of(part.guards, isRunTime);
   if (CaseCounter counter(part);
       counter.fits(guarded ? kGuardedBudget : kBudget))
     return counter.run();
   if (!guarded)
-    return coarseSpreadOf(part);
+    return coarseBoundsOf(part);
   AccessPart looser = part;
   erase_if(looser.guards, isRunTime);
   looser.lanesMayIdle = true;
-  return spreadOf(looser);
+  return boundsOf(looser);
 }
 
-Spread lanes::addSpreads(const Target &target, ArrayRef<const Spread *> terms) {
+CostBounds lanes::sumOfBounds(const Target &target,
+                              ArrayRef<const CostBounds *> terms) {
   if (terms.size() == 1)
     return *terms.front();
-  Spread sum{.mayIdle = true};
+  CostBounds sum{.mayIdle = true};
   int widthBytes = 0;
-  for (const Spread *term : terms) {
+  for (const CostBounds *term : terms) {
     widthBytes = std::max(widthBytes, term->best.widthBytes);
     if (!term->mayIdle)
       sum.best.total += term->best.total;
@@ -337,7 +340,7 @@ Spread lanes::addSpreads(const Target &target, ArrayRef<const Spread *> terms) {
     envelope.addToWorst(sum.worst);
     if (!sum.mayIdle)
       envelope.addToBest(sum.best);
-    for (const Spread *term : terms) {
+    for (const CostBounds *term : terms) {
       if (!term->worst.total.requests)
         continue;
       // Scaled past the sum, it gives its ratios and not its counts.

@@ -1,6 +1,6 @@
-//===- KernelViews.cpp - Buffers and their views --------------------------===//
+//===- MemRefViews.cpp - Buffers and their views --------------------------===//
 
-#include "KernelValues.h"
+#include "SymbolicValues.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -68,11 +68,11 @@ static int64_t loweredAlignmentOf(Value buffer, MemorySpace space) {
   return alignmentOf(stated);
 }
 
-MemRefView KernelValues::reshape(MemRefView view, MemRefType type) {
+MemRefView SymbolicValues::reshape(MemRefView view, MemRefType type) {
   bool varies = false;
   for (Expr each : llvm::concat<Expr>(view.sizes, view.strides))
     varies |= !each->isSameInBlock();
-  auto unknown = [&](Facts facts) {
+  auto unknown = [&](IntegerFacts facts) {
     return varies ? pool.opaque("the shape of a view that differs by thread")
                   : pool.unknown(kBufferShape, facts);
   };
@@ -98,7 +98,7 @@ MemRefView KernelValues::reshape(MemRefView view, MemRefType type) {
   return view;
 }
 
-MemRefView KernelValues::viewOfBuffer(Value memref) {
+MemRefView SymbolicValues::viewOfBuffer(Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   int64_t elementBytes =
       std::max<int64_t>(elementBytesOf(type.getElementType()), 1);
@@ -144,8 +144,8 @@ MemRefView KernelValues::viewOfBuffer(Value memref) {
   return reshape(std::move(view), type);
 }
 
-Expr KernelValues::addressOf(const MemRefView &view, ArrayRef<Expr> indices,
-                             int64_t elementBytes) {
+Expr SymbolicValues::addressOf(const MemRefView &view, ArrayRef<Expr> indices,
+                               int64_t elementBytes) {
   SmallVector<Term, 5> terms = {{view.start}};
   for (auto [index, stride] : llvm::zip(indices, view.strides)) {
     int64_t factor;
@@ -158,7 +158,7 @@ Expr KernelValues::addressOf(const MemRefView &view, ArrayRef<Expr> indices,
   return pool.sum(terms);
 }
 
-MemRefView KernelValues::evaluateView(Value memref) {
+MemRefView SymbolicValues::evaluateView(Value memref) {
   Operation *op = memref.getDefiningOp();
   if (!isa_and_present<memref::SubViewOp, memref::AssumeAlignmentOp,
                        memref::CastOp, memref::MemorySpaceCastOp,
@@ -228,7 +228,7 @@ MemRefView KernelValues::evaluateView(Value memref) {
   return reshape(std::move(view), type);
 }
 
-MemRefView KernelValues::viewOf(Value memref) {
+MemRefView SymbolicValues::viewOf(Value memref) {
   if (auto known = views.find(memref); known != views.end())
     return known->second;
   llvm::SaveAndRestore deeper(recursion, recursion + 1);
@@ -236,7 +236,7 @@ MemRefView KernelValues::viewOf(Value memref) {
   return views[memref] = std::move(view);
 }
 
-Expr KernelValues::evaluateShape(OpResult result) {
+Expr SymbolicValues::evaluateShape(OpResult result) {
   Operation *op = result.getOwner();
   if (!isa<memref::DimOp, memref::ExtractStridedMetadataOp>(op) ||
       !isa<MemRefType>(op->getOperandTypes()[0]))

@@ -1,4 +1,4 @@
-//===- AccessCases.cpp - The few run-time cases that stand for all --------===//
+//===- PartCases.cpp - The few run-time cases that stand for all ----------===//
 //
 // Most unknowns only move a request, or change it periodically, so one period
 // of values shows every figure. Two kinds settle instead: the bound of a
@@ -39,7 +39,8 @@ int64_t AccessPart::periodBytes() const {
 namespace {
 
 /// Keeps the values from `low` to `high`, and `margin` more on each side.
-Facts keepNear(Facts facts, int64_t low, int64_t high, int64_t margin) {
+IntegerFacts keepNear(IntegerFacts facts, int64_t low, int64_t high,
+                      int64_t margin) {
   __int128 reach = __int128(margin) * facts.divisor;
   return {
       int64_t(std::max<__int128>(facts.low, std::min(low, facts.high) - reach)),
@@ -87,7 +88,7 @@ public:
   }
 
 private:
-  Expr newVariable(Expr origin, Facts facts) {
+  Expr newVariable(Expr origin, IntegerFacts facts) {
     return pool.variable(variables++, origin->origins, facts);
   }
 
@@ -106,7 +107,7 @@ private:
     if (step->op == Operator::IsNegative || step->op == Operator::IsZero) {
       auto [bound, rest] = pool.splitOffUniform(step->operand(0));
       if (bound->origins && rest->facts.isBounded()) {
-        Facts near =
+        IntegerFacts near =
             keepNear(bound->facts, -rest->facts.high, -rest->facts.low, 1);
         Expr variable = newVariable(bound, near);
         return pool.apply(step->op, pool.add(rewrite(rest), variable));
@@ -119,7 +120,7 @@ private:
   }
 
   Expr rewriteShift(Expr shift, int64_t periodBytes) {
-    Facts facts = shift->facts;
+    IntegerFacts facts = shift->facts;
     int64_t step = facts.alignment(periodBytes);
     if (!facts.isBounded() ||
         (facts.high - facts.low) / facts.divisor + 1 >= periodBytes / step)
@@ -134,7 +135,7 @@ private:
 
   /// Beyond `apart`, lanes of different rows share no line, so only the stride
   /// within a line matters.
-  Term rewriteStride(Term term, const Facts &withinRow) {
+  Term rewriteStride(Term term, const IntegerFacts &withinRow) {
     Expr stride = term.node->operand(1);
     int64_t lineBytes =
         std::max<int>(target.lineBytes, target.wavefrontBytes());
@@ -174,7 +175,7 @@ struct Drift {
 
 std::optional<Drift> driftOfBits(Expr node, int64_t period,
                                  ArrayRef<int64_t> shifts) {
-  const Facts &steady = node->operand(shifts[0] != 0)->facts;
+  const IntegerFacts &steady = node->operand(shifts[0] != 0)->facts;
   if ((shifts[0] && shifts[1]) || steady.low < 0 || !steady.isBounded())
     return std::nullopt;
   std::optional<Drift> drift =

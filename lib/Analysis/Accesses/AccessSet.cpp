@@ -57,7 +57,7 @@ AccessedBuffers accessedBuffersOf(Operation *op) {
   return buffers;
 }
 
-/// For an op that moves bytes, but not those of a ranked memref.
+/// Explains an op that moves bytes, but not those of a ranked memref.
 std::string whyNotModelled(Operation *op) {
   if (isa<CallOpInterface>(op))
     return "the body of the function that it calls is not in the module";
@@ -72,10 +72,10 @@ std::string whyNotModelled(Operation *op) {
   return reason;
 }
 
-/// For an access to memory that is neither global nor shared. Empty if it is as
-/// good as a register: LLVM promotes private memory once loops are unrolled,
-/// and constant memory broadcasts.
-std::string whyNotRegisters(Value buffer, const lanes::Access &access) {
+/// Explains an access to memory that is neither global nor shared. The text is
+/// empty if it is as good as a register: LLVM promotes private memory once
+/// loops are unrolled, and constant memory broadcasts.
+std::string whyNotRegisters(Value buffer, const LoweredAccess &access) {
   MemorySpace space = memorySpaceOf(bufferOf(buffer));
   if (space != MemorySpace::Private && space != MemorySpace::Constant)
     return "its memory space is not known";
@@ -105,10 +105,10 @@ std::pair<size_t, bool> numberOf(llvm::StringMap<size_t> &numbers,
 }
 
 /// Equal parts are costed once, and equal accesses share a result.
-class Collector {
+class AccessCollector {
 public:
-  Collector(Operation *root, StringRef targetSpelling,
-            std::optional<LaunchExtents> defaultBlock)
+  AccessCollector(Operation *root, StringRef targetSpelling,
+                  std::optional<LaunchExtents> defaultBlock)
       : root(root), targetSpelling(targetSpelling), defaultBlock(defaultBlock) {
   }
 
@@ -125,19 +125,19 @@ public:
   }
 
   AccessSet finish(bool withCauses) && {
-    std::vector<Spread> spreads(parts.size());
+    std::vector<CostBounds> partBounds(parts.size());
     parallelFor(root->getContext(), 0, parts.size(),
-                [&](size_t part) { spreads[part] = spreadOf(parts[part]); });
+                [&](size_t part) { partBounds[part] = boundsOf(parts[part]); });
     std::vector<uint8_t> mayIdle(groups.size());
     parallelFor(root->getContext(), 0, groups.size(), [&](size_t group) {
       auto own = llvm::map_to_vector(
           groups[group].parts,
-          [&](size_t part) -> const Spread * { return &spreads[part]; });
+          [&](size_t part) -> const CostBounds * { return &partBounds[part]; });
       AccessResult result = resultOf(groups[group].access, own, withCauses);
       set.groups[group].result = std::move(result.transfer);
       mayIdle[group] = result.mayIdle;
     });
-    for (AccessSet::Access &access : set.accesses)
+    for (AccessSet::Site &access : set.accesses)
       if (mayIdle[access.group])
         access.executionsPerLaunch.reset();
     return std::move(set);
@@ -145,12 +145,12 @@ public:
 
 private:
   struct Group {
-    lanes::Access access;
+    LoweredAccess access;
     SmallVector<size_t, 2> parts;
   };
 
   LogicalResult collectKernel(Operation *kernel, bool isKernel) {
-    SmallVector<AccessSet::Access> found;
+    SmallVector<AccessSet::Site> found;
     kernel->walk<WalkOrder::PreOrder>([&](Operation *op) {
       auto [read, written] = accessedBuffersOf(op);
       if (!isa<TransferOpInterface>(op) &&
@@ -169,31 +169,32 @@ private:
     LaunchExtents block =
         reason.empty() ? *launch.block : LaunchExtents{{1, 1, 1}};
     ValueAnalysis analysis(kernel);
-    KernelValues values(pool, analysis, kernel, {block, launch.grid}, isKernel);
+    SymbolicValues values(pool, analysis, kernel, {block, launch.grid},
+                          isKernel);
     auto isModelled = [&](Value buffer) {
       return buffer && values.viewOf(buffer).isModelled();
     };
-    for (AccessSet::Access &access : found) {
+    for (AccessSet::Site &access : found) {
       Value buffer = access.read ? access.read : access.written;
       if (!buffer) {
         access.group = groupOf({.reason = whyNotModelled(access.op)}, *target);
       } else if (!isModelled(access.read) && !isModelled(access.written)) {
         std::string own = whyNotRegisters(
             buffer,
-            accessOf(access.op, values, pool,
-                     {.target = &*target, .threads = int(block.count())}));
+            lowerAccess(access.op, values, pool,
+                        {.target = &*target, .threads = int(block.count())}));
         if (own.empty())
           continue;
         access.group = groupOf({.reason = own}, *target);
       } else if (!reason.empty()) {
         access.group = groupOf({.reason = reason}, *target);
       } else {
-        Scope scope = values.scopeOf(access.op->getBlock());
+        ExecutionScope scope = values.scopeOf(access.op->getBlock());
         AccessPart common{.target = &*target,
                           .threads = int(block.count()),
                           .guards = std::move(scope.guards)};
         access.group =
-            groupOf(accessOf(access.op, values, pool, common), *target);
+            groupOf(lowerAccess(access.op, values, pool, common), *target);
         access.staticTrips = scope.trips.staticTrips;
         access.executionsPerLaunch = scope.trips.timesGrid(launch.grid);
       }
@@ -259,7 +260,7 @@ private:
     return number;
   }
 
-  size_t groupOf(lanes::Access access, const Target &target) {
+  size_t groupOf(LoweredAccess access, const Target &target) {
     Words words = {intptr_t(&target),        int(access.limit),
                    access.otherWidthBytes,   access.infersAlignment,
                    access.dependsOnPipeline, int64_t(access.parts.size())};
@@ -293,7 +294,7 @@ private:
 FailureOr<AccessSet>
 AccessSet::analyze(Operation *root, StringRef targetSpelling, bool withCauses,
                    std::optional<LaunchExtents> defaultBlock) {
-  Collector collector(root, targetSpelling, defaultBlock);
+  AccessCollector collector(root, targetSpelling, defaultBlock);
   if (failed(collector.collect()))
     return failure();
   return std::move(collector).finish(withCauses);

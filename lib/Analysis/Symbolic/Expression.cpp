@@ -87,14 +87,15 @@ Expr ExpressionPool::thread(int64_t threads) {
       {.op = Operator::Thread, .hasThread = true, .facts = {0, threads - 1}});
 }
 
-Expr ExpressionPool::unknown(unsigned origins, Facts facts) {
+Expr ExpressionPool::unknown(unsigned origins, IntegerFacts facts) {
   if (facts.low == facts.high)
     return constant(facts.low);
   return keep(
       {.op = Operator::Unknown, .origins = uint8_t(origins), .facts = facts});
 }
 
-Expr ExpressionPool::variable(int number, unsigned origins, Facts facts) {
+Expr ExpressionPool::variable(int number, unsigned origins,
+                              IntegerFacts facts) {
   return intern({.op = Operator::Variable,
                  .origins = uint8_t(origins),
                  .constant = number,
@@ -274,14 +275,14 @@ Expr ExpressionPool::bitwise(Operator op, Expr a, Expr b) {
 }
 
 Expr ExpressionPool::min(Expr a, Expr b) {
-  Facts lead = subtract(a, b)->facts;
+  IntegerFacts lead = subtract(a, b)->facts;
   if (lead.high <= 0 || lead.low >= 0)
     return lead.high <= 0 ? a : b;
   return apply(Operator::Min, {a, b});
 }
 
 Expr ExpressionPool::max(Expr a, Expr b) {
-  Facts lead = subtract(a, b)->facts;
+  IntegerFacts lead = subtract(a, b)->facts;
   if (lead.high <= 0 || lead.low >= 0)
     return lead.low >= 0 ? a : b;
   return apply(Operator::Max, {a, b});

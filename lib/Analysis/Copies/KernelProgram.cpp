@@ -208,7 +208,7 @@ std::optional<decltype(SharedUse::view)> viewTo(Value tile) {
   };
 }
 
-/// Nothing if the buffer escapes.
+/// Returns nothing if anything but a copy uses the buffer.
 std::optional<CopyProgram::Buffer> describeBuffer(AllocSharedOp allocation,
                                                   const CopyIndices &indices,
                                                   BufferNames &names) {

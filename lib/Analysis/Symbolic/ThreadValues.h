@@ -1,21 +1,23 @@
 //===- ThreadValues.h - Expressions worked out for every thread -----------===//
 
-#ifndef TF_LIB_ANALYSIS_THREADVALUES_H
-#define TF_LIB_ANALYSIS_THREADVALUES_H
+#ifndef TF_LIB_ANALYSIS_SYMBOLIC_THREADVALUES_H
+#define TF_LIB_ANALYSIS_SYMBOLIC_THREADVALUES_H
 
 #include "Expression.h"
 
 namespace tf::lanes {
 
-/// The roots may hold variables, but no other unknown, and nothing opaque.
+/// Evaluates expressions for each thread of a block. The roots may hold
+/// variables, but no other unknown, and nothing opaque.
 class ThreadValues {
 public:
-  /// With no `threads`, as many as the roots' own thread has.
+  /// `threads` counts only if no root has the thread, which knows its block.
   explicit ThreadValues(llvm::ArrayRef<Expr> roots, int64_t threads = 1);
 
   /// The roots and all that they are made of, operands first.
   llvm::ArrayRef<Expr> nodes() const { return order; }
-  /// `variables` are by number. What has none is worked out only once.
+  /// `variables` gives each variable its value, by number. A node without
+  /// variables is evaluated only in the first call.
   void evaluate(llvm::ArrayRef<int64_t> variables);
   llvm::ArrayRef<int64_t> of(Expr node) const {
     return {&values[slots.lookup(node) * threads], size_t(threads)};
@@ -34,4 +36,4 @@ private:
 
 } // namespace tf::lanes
 
-#endif // TF_LIB_ANALYSIS_THREADVALUES_H
+#endif // TF_LIB_ANALYSIS_SYMBOLIC_THREADVALUES_H

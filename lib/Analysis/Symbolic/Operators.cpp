@@ -54,11 +54,11 @@ static int64_t saturate(Wide value) {
   return std::clamp<Wide>(value, -kUnbounded, kUnbounded);
 }
 
-static Facts exactly(int64_t value) {
+static IntegerFacts exactly(int64_t value) {
   return {saturate(value), saturate(value), std::abs(saturate(value))};
 }
 
-static Facts productOf(const Facts &a, const Facts &b) {
+static IntegerFacts productOf(const IntegerFacts &a, const IntegerFacts &b) {
   auto [low, high] = std::minmax({Wide(a.low) * b.low, Wide(a.low) * b.high,
                                   Wide(a.high) * b.low, Wide(a.high) * b.high});
   Wide divisor = Wide(a.divisor) * b.divisor;
@@ -66,10 +66,10 @@ static Facts productOf(const Facts &a, const Facts &b) {
           divisor < kUnbounded ? int64_t(divisor) : a.divisor};
 }
 
-static Facts sumOf(const Node &node) {
-  Facts sum = exactly(node.constant);
+static IntegerFacts sumOf(const Node &node) {
+  IntegerFacts sum = exactly(node.constant);
   for (const Term &term : node.terms) {
-    Facts added = productOf(term.node->facts, exactly(term.factor));
+    IntegerFacts added = productOf(term.node->facts, exactly(term.factor));
     sum.low = std::min(sum.low, added.low) == -kUnbounded
                   ? -kUnbounded
                   : saturate(Wide(sum.low) + added.low);
@@ -82,7 +82,7 @@ static Facts sumOf(const Node &node) {
 }
 
 /// Division by zero is undefined, so a divisor from 0 up is one from 1 up.
-static Facts quotientOf(const Facts &a, const Facts &b) {
+static IntegerFacts quotientOf(const IntegerFacts &a, const IntegerFacts &b) {
   if (b.low < 0 || b.high == 0) {
     int64_t most = std::max(-a.low, a.high);
     return {-most, most};
@@ -96,7 +96,7 @@ static Facts quotientOf(const Facts &a, const Facts &b) {
   return {end(a.low, a.low < 0), end(a.high, a.high > 0)};
 }
 
-static Facts remainderOf(const Facts &a, const Facts &b) {
+static IntegerFacts remainderOf(const IntegerFacts &a, const IntegerFacts &b) {
   int64_t divisor = std::max<int64_t>(std::gcd(a.divisor, b.divisor), 1);
   if (b.low < 0 || b.high == 0)
     return {b.low, std::max<int64_t>(b.high, 0), divisor};
@@ -104,7 +104,8 @@ static Facts remainderOf(const Facts &a, const Facts &b) {
   return {0, a.low >= 0 ? std::min(high, a.high) : high, divisor};
 }
 
-static Facts bitsOf(Operator op, const Facts &a, const Facts &b) {
+static IntegerFacts bitsOf(Operator op, const IntegerFacts &a,
+                           const IntegerFacts &b) {
   auto [lesser, greater] =
       std::minmax({a.alignment(kUnbounded), b.alignment(kUnbounded)});
   if (op == Operator::And && (a.low >= 0 || b.low >= 0))
@@ -118,12 +119,12 @@ static Facts bitsOf(Operator op, const Facts &a, const Facts &b) {
           reach == kUnbounded ? reach : reach - 1, lesser};
 }
 
-Facts tf::lanes::inferFacts(const Node &node) {
+IntegerFacts tf::lanes::inferFacts(const Node &node) {
   if (node.op == Operator::Sum)
     return sumOf(node);
   // Select's condition says nothing of its value.
-  const Facts &a = node.operand(node.op == Operator::Select)->facts;
-  const Facts &b = node.terms.back().node->facts;
+  const IntegerFacts &a = node.operand(node.op == Operator::Select)->facts;
+  const IntegerFacts &b = node.terms.back().node->facts;
   int64_t divisor = std::gcd(a.divisor, b.divisor);
   switch (node.op) {
   case Operator::Multiply:

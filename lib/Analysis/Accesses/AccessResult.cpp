@@ -21,7 +21,8 @@ static std::string instructionOf(const AccessPart &part, bool isAsync) {
                  isGlobal(part.traffic) ? "global" : "shared");
 }
 
-static std::string describeRunTimeValues(const Access &access, bool isCoarse) {
+static std::string describeRunTimeValues(const LoweredAccess &access,
+                                         bool isCoarse) {
   unsigned origins = 0;
   bool guarded = false;
   for (const AccessPart &part : access.parts) {
@@ -54,7 +55,7 @@ static std::string describeRunTimeValues(const Access &access, bool isCoarse) {
                    : "");
 }
 
-static std::string describeLimit(const Access &access, int widthBytes) {
+static std::string describeLimit(const LoweredAccess &access, int widthBytes) {
   switch (access.limit) {
   case WidthLimit::Size:
     return formatv("the op gives a lane only {0} B side by side", widthBytes);
@@ -79,7 +80,8 @@ static std::string describeLimit(const Access &access, int widthBytes) {
   llvm_unreachable("every limit is handled");
 }
 
-static std::optional<Cause> explainWidth(const Access &access, int widthBytes) {
+static std::optional<Cause> explainWidth(const LoweredAccess &access,
+                                         int widthBytes) {
   const AccessPart &part = access.parts.back();
   // The cause is that of the pipeline that splits the access.
   if (access.dependsOnPipeline)
@@ -89,7 +91,7 @@ static std::optional<Cause> explainWidth(const Access &access, int widthBytes) {
   return Cause{Cause::Figure::Width, describeLimit(access, widthBytes)};
 }
 
-static void addCauses(TransferResult &result, const Access &access) {
+static void addCauses(TransferResult &result, const LoweredAccess &access) {
   const Target &target = *access.parts.front().target;
   const Figures &leading = *leadingFigures(result.efficiency);
   for (const SampleRequest &sample : result.samples) {
@@ -116,8 +118,8 @@ static void addCauses(TransferResult &result, const Access &access) {
                               "width needs; LLVM infers it from the buffer's");
 }
 
-AccessResult lanes::resultOf(const Access &access,
-                             ArrayRef<const Spread *> spreads,
+AccessResult lanes::resultOf(const LoweredAccess &access,
+                             ArrayRef<const CostBounds *> partBounds,
                              bool withCauses) {
   AccessResult result;
   TransferResult &transfer = result.transfer;
@@ -132,26 +134,26 @@ AccessResult lanes::resultOf(const Access &access,
   Figures best, worst;
   bool isCoarse = false;
   for (size_t side = 0; side <= size_t(isAsync); ++side) {
-    Spread spread = addSpreads(target, isAsync || access.dependsOnPipeline
-                                           ? spreads.slice(side, 1)
-                                           : spreads);
+    CostBounds bounds = sumOfBounds(target, isAsync || access.dependsOnPipeline
+                                                ? partBounds.slice(side, 1)
+                                                : partBounds);
     if (access.dependsOnPipeline)
-      spread.best = addSpreads(target, spreads.take_back()).best;
-    if (spread.neverAligned) {
+      bounds.best = sumOfBounds(target, partBounds.take_back()).best;
+    if (bounds.neverAligned) {
       transfer.efficiency =
           Uncosted{"its lanes never all have the alignment that the op needs"};
       transfer.samples.clear();
       return result;
     }
     if (access.limit == WidthLimit::Matrices)
-      spread.best.widthBytes = spread.worst.widthBytes = access.otherWidthBytes;
-    best[access.parts[side].traffic] = spread.best;
-    worst[access.parts[side].traffic] = spread.worst;
-    isCoarse |= spread.isCoarse;
+      bounds.best.widthBytes = bounds.worst.widthBytes = access.otherWidthBytes;
+    best[access.parts[side].traffic] = bounds.best;
+    worst[access.parts[side].traffic] = bounds.worst;
+    isCoarse |= bounds.isCoarse;
     // One that never runs counts nothing, however often.
-    result.mayIdle |= spread.mayIdle && spread.worst.total.requests;
-    if (withCauses && spread.sample)
-      transfer.samples.push_back(*spread.sample);
+    result.mayIdle |= bounds.mayIdle && bounds.worst.total.requests;
+    if (withCauses && bounds.sample)
+      transfer.samples.push_back(*bounds.sample);
   }
   if (best == worst)
     transfer.efficiency = Exact{best};

@@ -1,11 +1,11 @@
-//===- AccessOf.cpp - From an upstream op to its instructions -------------===//
+//===- LoweredAccess.cpp - From an upstream op to its instructions --------===//
 //
 // This follows upstream's lowering: a vector goes row by row, each row in the
 // widest pieces that its alignment allows, and masked ones element by element.
 //
 //===----------------------------------------------------------------------===//
 
-#include "AccessOf.h"
+#include "LoweredAccess.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -27,12 +27,12 @@ constexpr int64_t kMaxLaneBytes = 4096;
 
 class AccessBuilder {
 public:
-  AccessBuilder(Operation *op, KernelValues &values, ExpressionPool &pool,
+  AccessBuilder(Operation *op, SymbolicValues &values, ExpressionPool &pool,
                 const AccessPart &common)
       : op(op), values(values), pool(pool), common(common),
         target(*common.target) {}
 
-  Access build() && {
+  LoweredAccess build() && {
     TypeSwitch<Operation *>(op)
         .Case<memref::LoadOp, memref::StoreOp>([&](auto scalar) {
           addScalar(scalar.getMemRef(), values.valuesOf(scalar.getIndices()));
@@ -222,7 +222,8 @@ private:
     Exprs origin;
     SmallVector<unsigned> axes;
     SmallVector<int64_t> extents;
-    /// By axis: whether elements past the memref's end are left out.
+    /// For each axis, it tells whether elements past the memref's end are left
+    /// out.
     SmallVector<bool> isClipped;
     /// It has the box's shape.
     Value mask;
@@ -400,22 +401,23 @@ private:
   }
 
   Operation *op;
-  KernelValues &values;
+  SymbolicValues &values;
   ExpressionPool &pool;
   const AccessPart &common;
   const Target &target;
-  Access access;
+  LoweredAccess access;
 
   MemRefView view;
   int64_t elementBytes = 0, naturalAlignBytes = 0;
-  /// 0 if the op states none.
+  /// It is 0 if the op states no alignment.
   int64_t statedAlignBytes = 0;
   Expr lastGuard = nullptr;
 };
 
 } // namespace
 
-Access lanes::accessOf(Operation *op, KernelValues &values,
-                       ExpressionPool &pool, const AccessPart &common) {
+LoweredAccess lanes::lowerAccess(Operation *op, SymbolicValues &values,
+                                 ExpressionPool &pool,
+                                 const AccessPart &common) {
   return AccessBuilder(op, values, pool, common).build();
 }

@@ -1,6 +1,6 @@
-//===- KernelArithmetic.cpp - The arith and index dialects ----------------===//
+//===- Arithmetic.cpp - The arith and index dialects ----------------------===//
 
-#include "KernelValues.h"
+#include "SymbolicValues.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"

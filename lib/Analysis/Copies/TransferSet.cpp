@@ -106,14 +106,14 @@ LogicalResult TransferSet::forEachGroup(
     return success();
   std::vector<std::optional<std::string>> errors(groupCount());
   parallelFor(all.front().op->getContext(), 0, groupCount(), [&](size_t group) {
-    const Copy &copy = all[firstOfGroup[group]];
+    const Site &copy = all[firstOfGroup[group]];
     llvm::Expected<Transfer> transfer = transferOf(copy.op);
     if (llvm::Error error = transfer ? work(group, *transfer, *copy.target)
                                      : transfer.takeError())
       errors[group] = llvm::toString(std::move(error));
   });
   LogicalResult outcome = success();
-  for (const Copy &copy : all)
+  for (const Site &copy : all)
     if (errors[copy.group])
       outcome = copy.op->emitOpError(*errors[copy.group]);
   return outcome;

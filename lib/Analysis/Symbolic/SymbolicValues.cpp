@@ -1,6 +1,6 @@
-//===- KernelValues.cpp - Ids, affine ops, vectors and unknowns -----------===//
+//===- SymbolicValues.cpp - Ids, affine ops, vectors and unknowns ---------===//
 
-#include "KernelValues.h"
+#include "SymbolicValues.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -16,9 +16,9 @@ using namespace mlir;
 using namespace tf;
 using namespace tf::lanes;
 
-KernelValues::KernelValues(ExpressionPool &pool, const ValueAnalysis &analysis,
-                           Operation *kernel, LaunchShape launch,
-                           bool hasUniformArguments)
+SymbolicValues::SymbolicValues(ExpressionPool &pool,
+                               const ValueAnalysis &analysis, Operation *kernel,
+                               LaunchShape launch, bool hasUniformArguments)
     : pool(pool), analysis(analysis), kernel(kernel),
       hasUniformArguments(hasUniformArguments),
       thread(launch.block ? pool.thread(launch.block->count())
@@ -26,7 +26,7 @@ KernelValues::KernelValues(ExpressionPool &pool, const ValueAnalysis &analysis,
       blockThreads(pool.constant(1)) {
   for (int axis = 0; axis < 3; ++axis) {
     // The gpu dialect bounds each extent by what 32 bits hold.
-    Facts extent{1, UINT32_MAX};
+    IntegerFacts extent{1, UINT32_MAX};
     blockSizes[axis] = launch.block ? pool.constant(launch.block->extents[axis])
                                     : pool.unknown(kScalar, extent);
     threadIds[axis] =
@@ -44,7 +44,7 @@ KernelValues::KernelValues(ExpressionPool &pool, const ValueAnalysis &analysis,
   });
 }
 
-Expr KernelValues::valueOf(Value value, int64_t element) {
+Expr SymbolicValues::valueOf(Value value, int64_t element) {
   if (Expr known = values.lookup({value, element}))
     return known;
   llvm::SaveAndRestore deeper(recursion, recursion + 1);
@@ -57,22 +57,22 @@ Expr KernelValues::valueOf(Value value, int64_t element) {
   return values[{value, element}] = result;
 }
 
-Expr KernelValues::valueOf(OpFoldResult value) {
+Expr SymbolicValues::valueOf(OpFoldResult value) {
   if (auto dynamic = dyn_cast<Value>(value))
     return valueOf(dynamic, 0);
   return pool.constant(*getConstantIntValue(value));
 }
 
-Exprs KernelValues::valuesOf(ValueRange values) {
+Exprs SymbolicValues::valuesOf(ValueRange values) {
   return llvm::map_to_vector<4>(values,
                                 [&](Value value) { return valueOf(value, 0); });
 }
 
-bool KernelValues::isOnHost(Value value) const {
+bool SymbolicValues::isOnHost(Value value) const {
   return !kernel->isAncestor(Value(value).getParentRegion()->getParentOp());
 }
 
-Expr KernelValues::unknownOf(Value value, unsigned origins) {
+Expr SymbolicValues::unknownOf(Value value, unsigned origins) {
   int bits = integerBitsOf(value.getType());
   if (bits == 1)
     return pool.unknown(origins, {0, 1});
@@ -100,7 +100,7 @@ static std::optional<APInt> constantElementOf(Operation *op, int64_t element) {
   return std::nullopt;
 }
 
-Expr KernelValues::evaluate(Value value, int64_t element) {
+Expr SymbolicValues::evaluate(Value value, int64_t element) {
   auto result = dyn_cast<OpResult>(value);
   if (!result)
     return evaluateArgument(cast<BlockArgument>(value), element);
@@ -125,7 +125,7 @@ Expr KernelValues::evaluate(Value value, int64_t element) {
   return found ? found : evaluateUnmodelled(value);
 }
 
-Expr KernelValues::evaluateArgument(BlockArgument argument, int64_t element) {
+Expr SymbolicValues::evaluateArgument(BlockArgument argument, int64_t element) {
   Block *owner = argument.getOwner();
   if (owner->getParentOp() != kernel || !owner->isEntryBlock())
     return evaluateLoopArgument(argument, element);
@@ -141,7 +141,7 @@ Expr KernelValues::evaluateArgument(BlockArgument argument, int64_t element) {
   return pool.opaque("an argument of a function that is no kernel; inline it");
 }
 
-Expr KernelValues::evaluateLaunchId(Operation *op) {
+Expr SymbolicValues::evaluateLaunchId(Operation *op) {
   if (op->getNumOperands())
     return nullptr;
   return TypeSwitch<Operation *, Expr>(op)
@@ -177,8 +177,8 @@ Expr KernelValues::evaluateLaunchId(Operation *op) {
       .Default(nullptr);
 }
 
-Expr KernelValues::evaluate(AffineExpr expression, ArrayRef<Expr> dimensions,
-                            ArrayRef<Expr> symbols) {
+Expr SymbolicValues::evaluate(AffineExpr expression, ArrayRef<Expr> dimensions,
+                              ArrayRef<Expr> symbols) {
   if (auto number = dyn_cast<AffineConstantExpr>(expression))
     return pool.constant(number.getValue());
   if (auto dimension = dyn_cast<AffineDimExpr>(expression))
@@ -202,7 +202,7 @@ Expr KernelValues::evaluate(AffineExpr expression, ArrayRef<Expr> dimensions,
   }
 }
 
-Exprs KernelValues::resultsOf(AffineMap map, ValueRange operands) {
+Exprs SymbolicValues::resultsOf(AffineMap map, ValueRange operands) {
   Exprs inputs = valuesOf(operands);
   return llvm::map_to_vector<4>(map.getResults(), [&](AffineExpr result) {
     return evaluate(result, inputs,
@@ -210,7 +210,7 @@ Exprs KernelValues::resultsOf(AffineMap map, ValueRange operands) {
   });
 }
 
-Expr KernelValues::evaluateAffine(OpResult result) {
+Expr SymbolicValues::evaluateAffine(OpResult result) {
   Operation *op = result.getOwner();
   if (auto apply = dyn_cast<affine::AffineApplyOp>(op))
     return resultsOf(apply.getMap(), op->getOperands()).front();
@@ -253,7 +253,7 @@ static int64_t elementCountOf(Type type) {
   return vector ? vector.getNumElements() : 1;
 }
 
-Expr KernelValues::evaluateVector(Operation *op, int64_t element) {
+Expr SymbolicValues::evaluateVector(Operation *op, int64_t element) {
   if (!isa_and_present<vector::VectorDialect>(op->getDialect()))
     return nullptr;
   auto type = dyn_cast<VectorType>(op->getResultTypes()[0]);
@@ -309,7 +309,7 @@ Expr KernelValues::evaluateVector(Operation *op, int64_t element) {
       .Default(nullptr);
 }
 
-std::optional<unsigned> KernelValues::perWarpOriginsOf(Value value) {
+std::optional<unsigned> SymbolicValues::perWarpOriginsOf(Value value) {
   if (!isOnHost(value) && analysis.isUniform(value))
     return kScalar;
   Exprs parts;
@@ -338,7 +338,7 @@ std::optional<unsigned> KernelValues::perWarpOriginsOf(Value value) {
   return origins;
 }
 
-Expr KernelValues::evaluateUnmodelled(Value value) {
+Expr SymbolicValues::evaluateUnmodelled(Value value) {
   Operation *op = value.getDefiningOp();
   if (!isOnHost(value) && analysis.isUniform(value))
     return unknownOf(value, kScalar);

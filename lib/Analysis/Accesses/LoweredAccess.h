@@ -1,10 +1,10 @@
-//===- AccessOf.h - From an upstream op to its instructions ---------------===//
+//===- LoweredAccess.h - From an upstream op to its instructions ----------===//
 
-#ifndef TF_LIB_ANALYSIS_ACCESSOF_H
-#define TF_LIB_ANALYSIS_ACCESSOF_H
+#ifndef TF_LIB_ANALYSIS_ACCESSES_LOWEREDACCESS_H
+#define TF_LIB_ANALYSIS_ACCESSES_LOWEREDACCESS_H
 
 #include "AccessPart.h"
-#include "KernelValues.h"
+#include "Symbolic/SymbolicValues.h"
 
 namespace tf::lanes {
 
@@ -20,10 +20,11 @@ enum class WidthLimit : uint8_t {
   Matrices
 };
 
-struct Access {
-  /// Not canonical yet.
+/// The instructions that upstream's lowering makes of one op.
+struct LoweredAccess {
+  /// The parts are not canonical yet.
   llvm::SmallVector<AccessPart, 1> parts;
-  /// If there are no parts, why.
+  /// It says why there are no parts, if there are none.
   std::string reason;
 
   WidthLimit limit = WidthLimit::Size;
@@ -44,9 +45,9 @@ inline int widestBytesOf(const Target &target, Traffic traffic) {
 }
 
 /// `common` has the target, the threads and the guards around `op`.
-Access accessOf(mlir::Operation *op, KernelValues &values, ExpressionPool &pool,
-                const AccessPart &common);
+LoweredAccess lowerAccess(mlir::Operation *op, SymbolicValues &values,
+                          ExpressionPool &pool, const AccessPart &common);
 
 } // namespace tf::lanes
 
-#endif // TF_LIB_ANALYSIS_ACCESSOF_H
+#endif // TF_LIB_ANALYSIS_ACCESSES_LOWEREDACCESS_H

@@ -1,4 +1,4 @@
-//===- KernelValues.h - A kernel's values as expressions ------------------===//
+//===- SymbolicValues.h - A kernel's values as expressions ----------------===//
 //
 // Integers are signed, and conditions are 0 or 1. Arithmetic on run-time values
 // is taken not to overflow 32 bits or more, nor to divide a negative number as
@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TF_LIB_ANALYSIS_KERNELVALUES_H
-#define TF_LIB_ANALYSIS_KERNELVALUES_H
+#ifndef TF_LIB_ANALYSIS_SYMBOLIC_SYMBOLICVALUES_H
+#define TF_LIB_ANALYSIS_SYMBOLIC_SYMBOLICVALUES_H
 
 #include "Expression.h"
 #include "tf/Analysis/MemoryOps.h"
@@ -27,9 +27,9 @@ using Exprs = llvm::SmallVector<Expr, 4>;
 /// Where a memref's elements are.
 struct MemRefView {
   MemorySpace space = MemorySpace::Unknown;
-  /// In bytes: the start of the buffer, and element 0 of this view.
+  /// The byte addresses of the buffer, and of element 0 of this view.
   Expr buffer = nullptr, start = nullptr;
-  /// In elements.
+  /// Both count elements.
   Exprs sizes, strides;
   /// How well LLVM can know the buffer to be aligned.
   int64_t loweredAlignBytes = 1;
@@ -41,7 +41,7 @@ struct MemRefView {
 };
 
 /// When and how often the ops of a block run.
-struct Scope {
+struct ExecutionScope {
   /// Conditions that may differ within the thread block.
   llvm::SmallVector<Expr, 2> guards;
   /// It is complete if only the guards can keep threads away.
@@ -54,11 +54,11 @@ int64_t elementBytesOf(mlir::Type elementType);
 /// Follows definitions to give each integer and memref of one kernel its
 /// expression. What it cannot follow becomes an unknown if `analysis` finds it
 /// uniform, and is opaque otherwise.
-class KernelValues {
+class SymbolicValues {
 public:
-  KernelValues(ExpressionPool &pool, const ValueAnalysis &analysis,
-               mlir::Operation *kernel, LaunchShape launch,
-               bool hasUniformArguments);
+  SymbolicValues(ExpressionPool &pool, const ValueAnalysis &analysis,
+                 mlir::Operation *kernel, LaunchShape launch,
+                 bool hasUniformArguments);
 
   /// A scalar, or the element of a vector with this row-major number.
   Expr valueOf(mlir::Value value, int64_t element = 0);
@@ -66,7 +66,7 @@ public:
   Exprs valuesOf(mlir::ValueRange values);
   Exprs resultsOf(mlir::AffineMap map, mlir::ValueRange operands);
   MemRefView viewOf(mlir::Value memref);
-  Scope scopeOf(mlir::Block *block);
+  ExecutionScope scopeOf(mlir::Block *block);
   /// The address of an element, in bytes.
   Expr addressOf(const MemRefView &view, llvm::ArrayRef<Expr> indices,
                  int64_t elementBytes);
@@ -79,7 +79,7 @@ private:
     std::optional<int64_t> mostTrips;
   };
 
-  // KernelValues.cpp
+  // SymbolicValues.cpp
   Expr evaluate(mlir::Value value, int64_t element);
   Expr evaluateArgument(mlir::BlockArgument argument, int64_t element);
   Expr evaluateLaunchId(mlir::Operation *op);
@@ -91,16 +91,16 @@ private:
   Expr unknownOf(mlir::Value value, unsigned origins);
   bool isOnHost(mlir::Value value) const;
   /// The origins of a value whose expression is the same in all lanes of a
-  /// warp, as that of `thread / 32` is; or nothing.
+  /// warp, as that of `thread / 32` is. Any other value has none.
   std::optional<unsigned> perWarpOriginsOf(mlir::Value value);
 
-  // KernelControl.cpp
+  // ControlFlow.cpp
   Loop loopOf(mlir::Operation *op, size_t dimension);
   Expr evaluateLoopArgument(mlir::BlockArgument argument, int64_t element);
   Expr evaluateBranchResult(mlir::OpResult result, int64_t element);
   Expr conditionOf(mlir::Region &region);
 
-  // KernelViews.cpp
+  // MemRefViews.cpp
   MemRefView evaluateView(mlir::Value memref);
   MemRefView viewOfBuffer(mlir::Value memref);
   MemRefView reshape(MemRefView view, mlir::MemRefType type);
@@ -119,18 +119,19 @@ private:
 
   llvm::DenseMap<std::pair<mlir::Value, int64_t>, Expr> values;
   llvm::DenseMap<mlir::Value, MemRefView> views;
-  llvm::DenseMap<mlir::Block *, Scope> scopes;
+  llvm::DenseMap<mlir::Block *, ExecutionScope> scopes;
   llvm::DenseMap<std::pair<mlir::Operation *, size_t>, Loop> loops;
 };
 
 /// The result of an integer op of `arith` or `index`; null for any other op.
 Expr evaluateArithmetic(ExpressionPool &pool, mlir::Operation *op,
                         llvm::function_ref<Expr(unsigned)> operand);
-/// `value` as an integer of this type holds it.
+/// Wraps `value` around as an integer of this type would.
 Expr wrapTo(ExpressionPool &pool, Expr value, mlir::Type type);
-/// Of an integer, an index, or the elements of a vector of them; or else 0.
+/// The width of an integer, an index, or the elements of a vector of them. It
+/// is 0 for any other type.
 int integerBitsOf(mlir::Type type);
 
 } // namespace tf::lanes
 
-#endif // TF_LIB_ANALYSIS_KERNELVALUES_H
+#endif // TF_LIB_ANALYSIS_SYMBOLIC_SYMBOLICVALUES_H

@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TF_LIB_ANALYSIS_EXPRESSION_H
-#define TF_LIB_ANALYSIS_EXPRESSION_H
+#ifndef TF_LIB_ANALYSIS_SYMBOLIC_EXPRESSION_H
+#define TF_LIB_ANALYSIS_SYMBOLIC_EXPRESSION_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseSet.h"
@@ -26,9 +26,9 @@ namespace tf::lanes {
 inline constexpr int64_t kUnbounded = int64_t{1} << 62;
 
 /// What holds for every value of an expression.
-struct Facts {
+struct IntegerFacts {
   int64_t low = -kUnbounded, high = kUnbounded;
-  /// It divides every value; 0 for the constant 0.
+  /// It divides every value, and is 0 only for the constant 0.
   int64_t divisor = 1;
 
   bool isBounded() const { return low > -kUnbounded && high < kUnbounded; }
@@ -36,7 +36,7 @@ struct Facts {
   int64_t alignment(int64_t limit) const {
     return (divisor | limit) & -(divisor | limit);
   }
-  bool operator==(const Facts &) const = default;
+  bool operator==(const IntegerFacts &) const = default;
 };
 
 /// Where unknowns come from, one bit each.
@@ -46,12 +46,13 @@ enum Origin : uint8_t {
   kLoopIndex = 4,
   kBufferShape = 8,
   kScalar = 16,
-  /// Beside another bit: it may differ from warp to warp.
+  /// This is set beside another bit, if the unknown may differ from warp to
+  /// warp.
   kPerWarp = 32
 };
 
 enum class Operator : uint8_t {
-  /// `constant` plus the terms.
+  /// The value is `constant` plus the terms.
   Sum,
   Thread,
   Unknown,
@@ -90,11 +91,11 @@ struct Node {
   /// The Origin bits of its unknowns.
   uint8_t origins = 0;
   uint16_t depth = 0;
-  /// Above that of each operand.
+  /// It is greater than the id of each operand.
   unsigned id = 0;
   unsigned hash = 0;
   int64_t constant = 0;
-  Facts facts;
+  IntegerFacts facts;
   /// The terms of a sum, by id, or else the operands.
   llvm::ArrayRef<Term> terms;
   /// Why it is opaque: "a value loaded from memory".
@@ -107,18 +108,21 @@ struct Node {
   bool isSameInBlock() const { return !hasThread && !(origins & kPerWarp); }
 };
 
-/// One step on numbers, for any operator from Multiply on. It never traps.
+/// Applies any operator from Multiply on to as many of the numbers as it takes.
+/// It never traps: division by zero gives 0.
 int64_t applyOperator(Operator op, int64_t a, int64_t b, int64_t c);
-Facts inferFacts(const Node &node);
+/// The range and the divisor of a node, from those of its operands. Most nodes
+/// are parts of rewritten sums, and so have no IR value that MLIR could bound.
+IntegerFacts inferFacts(const Node &node);
 
 /// Makes and owns expressions. An opaque operand makes the result opaque.
 class ExpressionPool {
 public:
   Expr constant(int64_t value);
   Expr thread(int64_t threads);
-  /// Each call makes another.
-  Expr unknown(unsigned origins, Facts facts = {});
-  Expr variable(int number, unsigned origins, Facts facts);
+  /// Each call makes a new unknown, which is independent of all others.
+  Expr unknown(unsigned origins, IntegerFacts facts = {});
+  Expr variable(int number, unsigned origins, IntegerFacts facts);
   Expr opaque(const llvm::Twine &reason);
 
   Expr sum(llvm::ArrayRef<Term> terms, int64_t constant = 0);
@@ -132,26 +136,29 @@ public:
   Expr divideUp(Expr a, Expr b) { return divide(sum({{a}, {b}}, -1), b); }
   Expr modulo(Expr a, Expr b);
   Expr modulo(Expr a, int64_t b) { return modulo(a, constant(b)); }
-  /// And, Or or Xor.
+  /// `op` must be And, Or or Xor.
   Expr bitwise(Operator op, Expr a, Expr b);
   Expr both(Expr a, Expr b) { return bitwise(Operator::And, a, b); }
   Expr negate(Expr condition) { return sum(Term{condition, -1}, 1); }
   Expr min(Expr a, Expr b);
   Expr max(Expr a, Expr b);
-  /// Of one value or more.
+  /// `values` must not be empty.
   Expr min(llvm::ArrayRef<Expr> values);
   Expr max(llvm::ArrayRef<Expr> values);
   Expr isNegative(Expr a) { return apply(Operator::IsNegative, a); }
   Expr less(Expr a, Expr b) { return isNegative(subtract(a, b)); }
   Expr equal(Expr a, Expr b) { return apply(Operator::IsZero, subtract(a, b)); }
   Expr select(Expr condition, Expr a, Expr b);
-  /// Any operator from Multiply on, simplified by its facts alone.
+  /// Applies any operator from Multiply on, and simplifies the result only if
+  /// its range is one number.
   Expr apply(Operator op, llvm::ArrayRef<Expr> operands);
 
-  /// The terms of `a` that `wanted` accepts, and the others with the constant.
+  /// Splits `a` into the terms that `wanted` accepts, and the others with the
+  /// constant.
   std::pair<Expr, Expr> partition(Expr a,
                                   llvm::function_ref<bool(Term)> wanted);
-  /// The terms without the thread, and the others with the constant.
+  /// Splits `a` into the terms without the thread, and the others with the
+  /// constant.
   std::pair<Expr, Expr> splitOffUniform(Expr a);
   /// Whether all lanes of each warp are known to agree.
   bool isSameInWarp(Expr a);
@@ -167,7 +174,7 @@ private:
   Expr keep(Node node);
   Expr intern(Node node);
   Expr finish(Node node);
-  /// `a` as `divisor` times the first, plus the second.
+  /// Returns q and r such that `a` is `divisor` times q, plus r.
   std::pair<Expr, Expr> splitOffMultiples(Expr a, int64_t divisor);
   Expr multiplyParts(Expr a, Expr b);
 
@@ -182,4 +189,4 @@ llvm::SmallVector<Term, 4> termsOf(Expr a);
 
 } // namespace tf::lanes
 
-#endif // TF_LIB_ANALYSIS_EXPRESSION_H
+#endif // TF_LIB_ANALYSIS_SYMBOLIC_EXPRESSION_H

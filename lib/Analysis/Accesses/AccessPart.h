@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TF_LIB_ANALYSIS_ACCESSPART_H
-#define TF_LIB_ANALYSIS_ACCESSPART_H
+#ifndef TF_LIB_ANALYSIS_ACCESSES_ACCESSPART_H
+#define TF_LIB_ANALYSIS_ACCESSES_ACCESSPART_H
 
-#include "Expression.h"
+#include "Symbolic/Expression.h"
 #include "tf/Model/Result.h"
 
 namespace tf::lanes {
@@ -24,15 +24,15 @@ struct AccessPart {
   int threads = 0;
   Traffic traffic = Traffic::GlobalLoad;
   SharedOperation operation = SharedOperation::Load;
-  /// In bytes.
+  /// Each thread's byte address.
   Expr address = nullptr;
   /// The program promises that it divides `address`.
   int alignBytes = 1;
   llvm::SmallVector<Piece, 4> pieces;
   /// A lane takes part where none of them is 0.
   llvm::SmallVector<Expr, 2> guards;
-  /// For cp.async, or null: the bytes that each lane reads, and the address of
-  /// the other side if it changes this side's figures.
+  /// Only cp.async has these: the bytes that each lane reads, and the address
+  /// of the other side if that changes this side's figures.
   Expr sourceBytes = nullptr;
   Expr otherSide = nullptr;
   bool bypassesL1 = false;
@@ -63,8 +63,8 @@ llvm::SmallVector<VariableCases, 4> casesOf(const AccessPart &part,
                                             llvm::ArrayRef<Expr> nodes);
 
 /// The figures of one execution by one block, over all run-time values.
-struct Spread {
-  /// Over the cases that make a request; with none, they count nothing.
+struct CostBounds {
+  /// They range over the cases that make a request, and are 0 if none does.
   SideFigures best, worst;
   /// Some case makes no request.
   bool mayIdle = false;
@@ -76,12 +76,13 @@ struct Spread {
   std::optional<SampleRequest> sample;
 };
 
-/// Requires a canonical part. It may run on any thread.
-Spread spreadOf(const AccessPart &part);
+/// Costs a canonical part in each of its cases. It may run on any thread.
+CostBounds boundsOf(const AccessPart &part);
 
 /// The sum of terms whose cases are independent.
-Spread addSpreads(const Target &target, llvm::ArrayRef<const Spread *> terms);
+CostBounds sumOfBounds(const Target &target,
+                       llvm::ArrayRef<const CostBounds *> terms);
 
 } // namespace tf::lanes
 
-#endif // TF_LIB_ANALYSIS_ACCESSPART_H
+#endif // TF_LIB_ANALYSIS_ACCESSES_ACCESSPART_H

@@ -1,6 +1,6 @@
-//===- KernelControl.cpp - Loops and branches -----------------------------===//
+//===- ControlFlow.cpp - Loops and branches -------------------------------===//
 
-#include "KernelValues.h"
+#include "SymbolicValues.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -32,7 +32,7 @@ static std::optional<int64_t> statedTripsOf(Operation *op) {
   return trips->getZExtValue();
 }
 
-KernelValues::Loop KernelValues::loopOf(Operation *op, size_t dimension) {
+SymbolicValues::Loop SymbolicValues::loopOf(Operation *op, size_t dimension) {
   if (auto known = loops.find({op, dimension}); known != loops.end())
     return known->second;
   Expr start, end, step;
@@ -68,8 +68,8 @@ KernelValues::Loop KernelValues::loopOf(Operation *op, size_t dimension) {
   return loops[{op, dimension}] = loop;
 }
 
-Expr KernelValues::evaluateLoopArgument(BlockArgument argument,
-                                        int64_t element) {
+Expr SymbolicValues::evaluateLoopArgument(BlockArgument argument,
+                                          int64_t element) {
   Operation *op = argument.getOwner()->getParentOp();
   SmallVector<Value> indices = inductionVariablesOf(op);
   if (argument.getArgNumber() < indices.size())
@@ -96,9 +96,9 @@ Expr KernelValues::evaluateLoopArgument(BlockArgument argument,
   return pool.opaque("a value that a loop carries");
 }
 
-/// When a thread that reaches the region's op enters it; null for other ops
-/// than branches.
-Expr KernelValues::conditionOf(Region &region) {
+/// The condition under which a thread that reaches the region's op enters the
+/// region. It is null unless the op is a branch.
+Expr SymbolicValues::conditionOf(Region &region) {
   Operation *op = region.getParentOp();
   Expr holds = pool.constant(1);
   if (auto branch = dyn_cast<scf::IfOp>(op)) {
@@ -129,7 +129,7 @@ Expr KernelValues::conditionOf(Region &region) {
   return region.getRegionNumber() ? pool.negate(holds) : holds;
 }
 
-Expr KernelValues::evaluateBranchResult(OpResult result, int64_t element) {
+Expr SymbolicValues::evaluateBranchResult(OpResult result, int64_t element) {
   Operation *op = result.getOwner();
   if (!isa<scf::IfOp, affine::AffineIfOp>(op))
     return nullptr;
@@ -140,11 +140,12 @@ Expr KernelValues::evaluateBranchResult(OpResult result, int64_t element) {
   return pool.select(conditionOf(op->getRegion(0)), yielded(0), yielded(1));
 }
 
-Scope KernelValues::scopeOf(Block *block) {
+ExecutionScope SymbolicValues::scopeOf(Block *block) {
   if (auto known = scopes.find(block); known != scopes.end())
     return known->second;
   Operation *op = block->getParentOp();
-  Scope scope = op == kernel ? Scope() : scopeOf(op->getBlock());
+  ExecutionScope scope =
+      op == kernel ? ExecutionScope() : scopeOf(op->getBlock());
   auto guardBy = [&](Expr guard) {
     if (!guard->isSameInBlock() || guard->is(0))
       scope.guards.push_back(guard);
