@@ -65,7 +65,7 @@ TEST_F(SurroundingsTest, TripCountsFollowTheValuesOfTheBounds) {
         %low = arith.constant -100 : i8
         %high = arith.constant 100 : i8
         scf.for %i = %low to %high step %one : i8 { tf.async_commit }
-        scf.for unsigned %i = %high to %low step %one : i8 { tf.async_commit }
+        scf.for unsigned %i = %one to %low step %one : i8 { tf.async_commit }
         // The kernel does not state its block.
         %threads = gpu.block_dim x
         scf.for %i = %c1 to %threads step %c1 { tf.async_commit }
@@ -75,7 +75,7 @@ TEST_F(SurroundingsTest, TripCountsFollowTheValuesOfTheBounds) {
       }
     })"));
   EXPECT_THAT(executions(),
-              ElementsAre(10, 10, 42, 400, 112, std::nullopt, std::nullopt));
+              ElementsAre(10, 10, 42, 400, 310, std::nullopt, std::nullopt));
 }
 
 TEST_F(SurroundingsTest, OnlyAKernelRunsOnceForEachBlock) {

@@ -48,11 +48,15 @@ SymbolicValues::Loop SymbolicValues::loopOf(Operation *op, size_t dimension) {
     end = valueOf((*like.getLoopUpperBounds())[dimension]);
     step = valueOf((*like.getLoopSteps())[dimension]);
   }
-  // The op knows whether it compares without a sign, but it does not compute
-  // its bounds, nor follow those that differ between threads.
-  std::optional<int64_t> stated = statedTripsOf(op);
-  Expr trips = stated ? pool.constant(*stated)
-                      : pool.divideUp(pool.subtract(end, start), step);
+  Expr trips = pool.divideUp(pool.subtract(end, start), step);
+  // MLIR's count is 0 where the distance of signed bounds overflows their type,
+  // so it serves only where the signed expressions do not.
+  auto counted = dyn_cast<scf::ForOp>(op);
+  std::optional<int64_t> stated;
+  if (trips->isOpaque() || (counted && counted.getUnsignedCmp()))
+    stated = statedTripsOf(op);
+  if (stated)
+    trips = pool.constant(*stated);
   int64_t most = std::max<int64_t>(trips->facts.high, 0);
   Loop loop;
   loop.counter = pool.unknown(
