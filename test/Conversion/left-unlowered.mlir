@@ -23,7 +23,9 @@ gpu.module @kernels {
 // -----
 
 gpu.module @kernels {
-  gpu.func @branch(%x: f32, %taken: i1, %out: memref<f32>) kernel {
+  gpu.func @branch(%x: f32, %row: index, %out: memref<f32>) kernel {
+    %thread = gpu.thread_id x
+    %taken = arith.cmpi ult, %thread, %row : index
     scf.if %taken {
       // expected-error @+1 {{can be lowered only if it is 'uniform'}}
       %sum = gpu.all_reduce add %x {} : (f32) -> f32

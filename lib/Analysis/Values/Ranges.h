@@ -1,8 +1,9 @@
 //===- Ranges.h - The ranges of a kernel's integers -----------------------===//
 //
 // The rules for each op are MLIR's, through InferIntRangeInterface. They are
-// applied in one walk, because MLIR's IntegerRangeAnalysis needs the dead code
-// and constant analyses beside it, and then takes longer than parsing the file.
+// applied in one walk, because MLIR's IntegerRangeAnalysis would run the dead
+// code and constant analyses too, and a report should cost no more than
+// parsing.
 //
 //===----------------------------------------------------------------------===//
 

@@ -101,6 +101,18 @@ def check_reductions():
         xs,
         [total if x < 3 else x for x, total in zip(xs, sums, strict=True)],
     )
+    # All threads take this branch, so the reduction need not say `uniform`.
+    check(
+        """%first = memref.load %in[%c0] : memref<64xi32>
+        %least = arith.constant -2147483647 : i32
+        %taken = arith.cmpi sge, %first, %least : i32
+        %y = scf.if %taken -> i32 {
+          %sum = gpu.all_reduce add %x {} : (i32) -> i32
+          scf.yield %sum : i32
+        } else { scf.yield %x : i32 }""",
+        xs,
+        [sum(xs)] * 64,
+    )
     # The second trip must not overwrite a total that is still being read.
     xs = numbers(96)
     check(
