@@ -26,11 +26,11 @@ void addBankMates(const Target &target, const LaneAccess &access,
 
 /// The rule of cp.async.ca, in which L1 has the same banks as shared memory.
 /// Calls `visit` for each group of lanes with its wavefronts, and with the
-/// lanes that share a bank with each lane, on either side. Only `readers` use
-/// the banks of L1.
+/// lanes that share a bank with each lane, on either side. A zeroed lane does
+/// not use the banks of L1.
 template <typename Visit>
 void forEachGroup(const Target &target, const AsyncRequest &request,
-                  LaneMask readers, Visit visit) {
+                  Visit visit) {
   const LaneAccess &to = request.destination;
   int groupLanes = lanesPerWavefront(target, to.widthBytes);
   LaneMasks mates{};
@@ -40,7 +40,7 @@ void forEachGroup(const Target &target, const AsyncRequest &request,
     if (!lanes)
       continue;
     addBankMates(target, to, lanes, mates);
-    addBankMates(target, request.source, lanes & readers, mates);
+    addBankMates(target, request.source, lanes & ~request.zeroed, mates);
     int wavefronts = 0;
     forEachLane(lanes, [&](int lane) {
       wavefronts = std::max(wavefronts, std::popcount(mates[lane]));
@@ -49,7 +49,8 @@ void forEachGroup(const Target &target, const AsyncRequest &request,
   }
 }
 
-/// The rule of cp.async.cg: the lanes of each wavefront.
+/// The rule of cp.async.cg, which moves only the lanes that read. Returns the
+/// lanes of each wavefront.
 llvm::SmallVector<LaneMask, kWarpLanes>
 bypassingWavefronts(const Target &target, const AsyncRequest &request) {
   const auto &from = request.source.address, &to = request.destination.address;
@@ -67,6 +68,8 @@ bypassingWavefronts(const Target &target, const AsyncRequest &request) {
       if (llvm::none_of(lanes, [&](int low) { return to[low] == to[lane]; }))
         lanes.push_back(lane);
     });
+    llvm::erase_if(lanes,
+                   [&](int lane) { return request.zeroed & laneBit(lane); });
 
     // A vector that goes to the same half of several blocks takes turns.
     std::array<uint8_t, kWarpLanes> turn;
@@ -98,26 +101,12 @@ bypassingWavefronts(const Target &target, const AsyncRequest &request) {
   return wavefronts;
 }
 
-/// Which of the two rules the profiler applies to a request. They add up.
-struct Rules {
-  bool bypassing;
-  /// Set if the rule of cp.async.ca applies: the lanes that read L1's banks.
-  std::optional<LaneMask> readers;
-
-  static Rules of(const AsyncRequest &request) {
-    if (!request.bypassesL1)
-      return {false, ~request.zeroed};
-    switch (request.fill) {
-    case AsyncFill::None:
-      return {true, std::nullopt};
-    case AsyncFill::Predicate:
-      return {false, 0};
-    case AsyncFill::Size:
-      return {true, request.source.active};
-    }
-    llvm_unreachable("every form is handled");
-  }
-};
+/// Whether the rule of cp.async.ca applies. It does to a cp.async.cg too, in
+/// addition to its own rule, if the request may have zeros to write.
+bool isServedInGroups(const AsyncRequest &request) {
+  return !request.bypassesL1 || request.fill == AsyncFill::Size ||
+         (request.zeroed & request.destination.active);
+}
 
 } // namespace
 
@@ -139,14 +128,13 @@ int64_t tf::idealBypassingWavefronts(const Target &target, int64_t vectors,
 }
 
 int tf::mostWavefrontsPerLane(bool bypassesL1, AsyncFill fill) {
-  return bypassesL1 && fill == AsyncFill::Size ? 2 : 1;
+  return bypassesL1 && fill != AsyncFill::None ? 2 : 1;
 }
 
 Counts tf::countAsyncDestination(const Target &target,
                                  const AsyncRequest &request) {
   Counts counts{.requests = request.destination.active != 0};
-  Rules rules = Rules::of(request);
-  if (rules.bypassing) {
+  if (request.bypassesL1) {
     LaneKeys<int64_t> lines;
     int64_t vectors = 0;
     for (LaneMask lanes : bypassingWavefronts(target, request)) {
@@ -160,8 +148,8 @@ Counts tf::countAsyncDestination(const Target &target,
     counts.idealWavefronts = idealBypassingWavefronts(
         target, vectors, oneEach ? counts.wavefronts : 0);
   }
-  if (rules.readers)
-    forEachGroup(target, request, *rules.readers,
+  if (isServedInGroups(request))
+    forEachGroup(target, request,
                  [&](LaneMask, int wavefronts, const LaneMasks &) {
                    counts.wavefronts += wavefronts;
                    ++counts.idealWavefronts;
@@ -172,12 +160,11 @@ Counts tf::countAsyncDestination(const Target &target,
 llvm::SmallVector<LaneMask> tf::asyncWavefronts(const Target &target,
                                                 const AsyncRequest &request) {
   llvm::SmallVector<LaneMask> wavefronts;
-  Rules rules = Rules::of(request);
-  if (rules.bypassing)
+  if (request.bypassesL1)
     wavefronts = bypassingWavefronts(target, request);
-  if (!rules.readers)
+  if (!isServedInGroups(request))
     return wavefronts;
-  forEachGroup(target, request, *rules.readers,
+  forEachGroup(target, request,
                [&](LaneMask lanes, int count, const LaneMasks &mates) {
                  // A lane has fewer than `count` others in its way.
                  size_t first = wavefronts.size();

@@ -140,18 +140,17 @@ std::string describeRoutes(const Target &target, const AsyncRequest &copy) {
 
 std::string describeAsyncConflict(const Target &target,
                                   const AsyncRequest &copy) {
-  AsyncRequest plain{copy.source, copy.destination, true};
-  if (Counts own = copy.bypassesL1 && copy.fill != AsyncFill::Predicate
-                       ? countAsyncDestination(target, plain)
-                       : Counts();
+  AsyncRequest readers{copy.source, copy.destination, true};
+  readers.source.active = readers.destination.active &= ~copy.zeroed;
+  if (Counts own =
+          copy.bypassesL1 ? countAsyncDestination(target, readers) : Counts();
       own.wavefronts > own.idealWavefronts)
-    return describeRoutes(target, copy);
+    return describeRoutes(target, readers);
   if (auto meeting =
           describeMeeting(target, copy.destination, SharedOperation::Store))
     return *meeting;
-  LaneAccess read = copy.source;
-  read.active &= copy.bypassesL1 ? read.active : ~copy.zeroed;
-  if (auto meeting = describeMeeting(target, read, SharedOperation::Store))
+  if (auto meeting =
+          describeMeeting(target, readers.source, SharedOperation::Store))
     return "cp.async reads through the banks of L1, where the global "
            "addresses of " +
            *meeting;

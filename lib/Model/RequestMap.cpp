@@ -110,7 +110,7 @@ RequestMap mapAsync(const Target &target, const AsyncRequest &request) {
   RequestMap map;
   map.cellBytes = target.bankBytes;
   // cp.async.cg picks the lanes of a wavefront from the whole warp.
-  bool hasGroups = !request.bypassesL1 || request.fill == AsyncFill::Predicate;
+  bool hasGroups = !request.bypassesL1;
   map.groupLanes =
       hasGroups ? lanesPerWavefront(target, access.widthBytes) : kWarpLanes;
   auto ideal = size_t(countAsyncDestination(target, request).idealWavefronts);

@@ -227,7 +227,19 @@ void ptx::classifyAsyncFills(Program &program) {
       return std::nullopt;
     return constants.lookup(reg);
   };
+  // ptxas sees through any tree of selects between 0 and one other constant.
+  // This maps the result of each such tree to that constant.
+  llvm::DenseMap<Reg, uint64_t> zeroOr;
+  auto nonzeroOf = [&](Reg reg) {
+    return zeroOr.contains(reg) ? zeroOr.lookup(reg) : constantIn(reg);
+  };
   for (const Op &op : program.ops) {
+    if (op.algebra == Algebra::Select && writers.lookup(op.results[0])) {
+      std::optional<uint64_t> a = nonzeroOf(op.sources[0]),
+                              b = nonzeroOf(op.sources[1]);
+      if (a && b && (a == b || a == 0u || b == 0u))
+        zeroOr[op.results[0]] = *a | *b;
+    }
     if (op.kind != Op::Memory ||
         program.accesses[op.access].operation != Access::AsyncCopy)
       continue;
@@ -239,13 +251,7 @@ void ptx::classifyAsyncFills(Program &program) {
                                   : AsyncFill::Size;
       continue;
     }
-    const Op *writer = writers.lookup(op.sources[2]);
-    bool selects = writer && writer->algebra == Algebra::Select;
-    auto eitherIs = [&](uint64_t size) {
-      return constantIn(writer->sources[0]) == size ||
-             constantIn(writer->sources[1]) == size;
-    };
-    access.isFillSure = selects && eitherIs(0) && eitherIs(width);
+    access.isFillSure = zeroOr.lookup(op.sources[2]) == width;
     access.fill = access.isFillSure ? AsyncFill::Predicate : AsyncFill::Size;
   }
 }

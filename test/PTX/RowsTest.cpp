@@ -189,6 +189,8 @@ TEST_F(Rows, CountCpAsyncByBothOfItsAddresses) {
   // Each eight lanes read one line, and write to eight lines with no conflict.
   auto copy = [](llvm::StringRef form, llvm::StringRef size) {
     return (R"(setp.lt.u32 %p1, %t, 99; selp.u32 %r3, 16, 0, %p1;
+        setp.lt.u32 %p2, %t, 8; selp.u32 %r4, %r3, 0, %p2;
+        selp.u32 %r5, %r3, 0, %p1; selp.u32 %r6, 16, 4, %p2;
         mad.wide.u32 %d1, %t, 16, %in; and.b32 %r1, %t, 7; shr.u32 %r2, %t, 3;
         mad.lo.u32 %r1, %r1, 144, %s; mad.lo.u32 %r1, %r2, 16, %r1;
         cp.async.)" +
@@ -197,9 +199,13 @@ TEST_F(Rows, CountCpAsyncByBothOfItsAddresses) {
   };
   explain(copy("ca", ""));
   EXPECT_EQ(total(Traffic::AsyncSharedStore).wavefronts, 4);
-  // The profiler counts a copy whose size is all or nothing by another rule.
-  for (auto [size, wavefronts] :
-       {std::pair("", 32), {", 16", 32}, {", %r3", 4}}) {
+  // Lanes that read nothing, or that may read a part, add a pass of 4.
+  for (auto [size, wavefronts] : {std::pair("", 32),
+                                  {", 16", 32},
+                                  {", %r3", 32},
+                                  {", %r5", 32},
+                                  {", %r4", 8 + 4},
+                                  {", %r6", 32 + 4}}) {
     explain(copy("cg", size));
     EXPECT_EQ(kinds(), "exact");
     EXPECT_EQ(total(Traffic::AsyncSharedStore).wavefronts, wavefronts);

@@ -214,48 +214,29 @@ private:
     return lanes;
   }
 
-  /// The global addresses of every lane, even of one that reads nothing.
-  LaneBytes unmaskedSource(const Access &access, int64_t warp) const {
-    LaneBytes lanes;
-    int value = path.sides.source.valuesOf(access.values).front();
-    for (int lane = 0; lane < 32; ++lane)
-      if (int64_t thread = warp * 32 + lane;
-          contains(path.masks[access.threads], thread))
-        lanes[lane] = {concrete.baseBytes.source +
-                       transfer.source.layout(*transfer.shard()->indexOf(
-                           transfer.shape, thread, value)) *
-                           transfer.source.elementBits / 8};
-    return lanes;
-  }
-
-  /// Whether some thread may read only part of its vector, and whether some
-  /// thread may read less than all of it.
-  std::pair<bool, bool> fills(const Access &access) const {
+  /// Whether some thread may read only part of its vector.
+  bool mayReadPart(const Access &access) const {
     llvm::ArrayRef<int> values = path.sides.source.valuesOf(access.values);
-    bool partly = false, less = !path.masks.runTimeModes(Role::Source).empty();
-    for (int value : values) {
-      SetId movers = path.masks.movers(Role::Source, value);
-      less |= !transfer.valid.empty() && movers != access.threads;
-      partly |= movers != path.masks.movers(Role::Source, values[0]) ||
-                (value != values[0] &&
-                 path.masks.canPartAtRunTime(path.geometry, Role::Source,
-                                             values[0], value));
-    }
-    return {partly, less};
+    return llvm::any_of(values.drop_front(), [&](int value) {
+      return path.masks.movers(Role::Source, value) !=
+                 path.masks.movers(Role::Source, values[0]) ||
+             path.masks.canPartAtRunTime(path.geometry, Role::Source, values[0],
+                                         value);
+    });
   }
 
   void countAsync(const Access &access, int64_t warp, const LaneBytes &to,
                   Counts &total) {
     total.requests += llvm::any_of(to, [](auto &own) { return !own.empty(); });
-    if (path.sides.source.opcode == Opcode::AsyncCached)
-      return countThroughBanks(lanesOf(Role::Source, access, warp, false), to,
-                               access.widthBytes, total);
-    auto [partly, less] = fills(access);
-    if (less && !partly)
-      return countThroughBanks({}, to, 16, total);
-    countByLines(unmaskedSource(access, warp), to, total);
-    if (partly)
-      countThroughBanks(unmaskedSource(access, warp), to, 16, total);
+    LaneBytes from = lanesOf(Role::Source, access, warp, false), filled = to;
+    for (auto [read, written] : llvm::zip(from, filled))
+      if (read.empty())
+        written.clear();
+    bool isCached = path.sides.source.opcode == Opcode::AsyncCached;
+    if (!isCached)
+      countByLines(from, filled, total);
+    if (isCached || filled != to || mayReadPart(access))
+      countThroughBanks(from, to, access.widthBytes, total);
   }
 
   SideFigures &figuresOf(Role role) {
