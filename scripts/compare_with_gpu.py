@@ -4,91 +4,124 @@
 Each kernel goes through `tf-run --verify`, compute-sanitizer and Nsight Compute. Exact
 figures must equal the counters, and bounds must contain them. Options that are not
 listed here, such as --arg=arg0=1 or --misalign, go to tf-run.
+
+With --offline, counters that --record saved stand in for the GPU, and tf-opt gives
+the figures.
 """
 
 import argparse
 import csv
+import hashlib
 import json
-import shutil
+import re
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-Record = dict[str, Any]
-Counter = tuple[str, str]
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "tools/compare-counters"))
+from profiler import METRICS, Counter, Counters, ToolError, profile, run
 
-GLOBAL = "l1tex__t_{}_pipe_lsu_mem_global_op_{}.sum"
-SHARED = "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_{}.sum"
-# The report's keys, and the metrics that measure them.
-METRICS: dict[Counter, str] = {
-    ("global_load", "requests"): GLOBAL.format("requests", "ld"),
-    ("global_load", "sectors"): GLOBAL.format("sectors", "ld"),
-    ("global_store", "requests"): GLOBAL.format("requests", "st"),
-    ("global_store", "sectors"): GLOBAL.format("sectors", "st"),
-    ("shared_load", "wavefronts"): SHARED.format("ld"),
-    ("shared_store", "wavefronts"): SHARED.format("st"),
-}
+Report = dict[str, Any]
+# Each kind of check has a result for each thing that it was made on.
+Checks = dict[str, list[bool]]
+
+COLUMNS = {".".join(counter): counter for counter in METRICS}
 
 
-class ToolError(Exception):
-    """A tool is missing, or could not do its job."""
+@dataclass
+class Measurement:
+    """Holds what TileFerry says about one kernel, and what the GPU counted."""
+
+    file: Path
+    kernel: str
+    report: Report
+    counters: Counters
 
 
-def run(command: list[str]) -> subprocess.CompletedProcess[str]:
-    """Runs a tool to its end. Its standard error is ours."""
-    if shutil.which(command[0]) is None:
-        raise ToolError(f"{command[0]} was not found")
+def text_hash(file: Path) -> str:
+    """Identifies the IR in a file, whatever its comments and spacing."""
+    words = re.sub(rb"(?m)^\s*//.*", b"", file.read_bytes()).split()
+    return hashlib.sha256(b" ".join(words)).hexdigest()[:12]
+
+
+def run_checker(command: list[str]) -> subprocess.CompletedProcess[str]:
+    """Runs a tool whose failure is a finding. Its standard error is ours."""
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
 
 
-def records_of(output: str) -> list[Record]:
-    """tf-run's lines, among those of the tool around it."""
-    return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
-
-
 def sanitize(tf_run: list[str], tool: str) -> bool:
-    """Whether one of compute-sanitizer's tools finds nothing."""
-    result = run(["compute-sanitizer", f"--tool={tool}", "--error-exitcode=9", *tf_run])
+    """Returns whether one of compute-sanitizer's tools finds nothing."""
+    result = run_checker(["compute-sanitizer", f"--tool={tool}", "--error-exitcode=9", *tf_run])
     findings = [line for line in result.stdout.splitlines() if line.startswith("=====")]
     if result.returncode:
         print("\n".join(findings[:40]))
     return result.returncode == 0
 
 
-def profile(tf_run: list[str]) -> list[tuple[Record, dict[Counter, int]]]:
-    """Each kernel that ran, with its counters."""
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "ncu.csv")
-        result = run(
-            [
-                "ncu",
-                "--csv",
-                "--page=raw",
-                "--print-units=base",
-                "--clock-control=none",
-                "--cache-control=none",
-                f"--log-file={log}",
-                "--metrics=" + ",".join(METRICS.values()),
-                *tf_run,
-            ]
-        )
-        text = log.read_text("utf-8") if log.exists() else ""
-    table = csv.DictReader(line for line in text.splitlines() if line.startswith('"'))
-    rows = [row for row in table if row["ID"]]  # One row has only the units.
-    records = [record for record in records_of(result.stdout) if record["ok"]]
-    if len(rows) != len(records):
-        raise ToolError(f"ncu profiled {len(rows)} of {len(records)} kernels:\n{text[:2000]}")
+def measure(tf_run: list[str], sanitizers: list[str], checks: Checks) -> list[Measurement]:
+    """Checks the kernels on the GPU, and profiles them if all are right."""
+    lines = run_checker([*tf_run, "--verify"]).stdout.splitlines()
+    outcomes = [json.loads(line) for line in lines if line.startswith("{")]
+    if not outcomes:
+        raise ToolError("tf-run ran no kernel")
+    checks["kernels verified"] = [outcome["ok"] for outcome in outcomes]
+    for tool in sanitizers:
+        checks[f"{tool} runs clean"] = [sanitize(tf_run, tool)]
+    if not all(checks["kernels verified"]):
+        return []
     return [
-        (record, {key: round(float(row[name].replace(",", ""))) for key, name in METRICS.items()})
-        for record, row in zip(records, rows, strict=True)
+        Measurement(Path(outcome["file"]), outcome["kernel"], outcome["report"], counters)
+        for outcome, counters in zip(outcomes, profile(tf_run, len(outcomes)))
     ]
 
 
-def predict(report: Record, counter: Counter) -> tuple[int, int, bool] | None:
-    """The least and the most that a counter may show, and whether it is exact."""
+def record(measurements: list[Measurement], path: Path) -> None:
+    """Saves the counters as CSV. One that the profiler miscounts is left empty."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["kernel", "target", "text_hash", *COLUMNS])
+        for each in measurements:
+            key = [each.kernel, each.report["target"], text_hash(each.file)]
+            table.writerow([*key, *map(each.counters.get, METRICS)])
+
+
+def analyze(tf_opt: str, files: list[Path], target: str) -> Iterator[Report]:
+    """Yields the report that tf-run would give for each file, from one run of tf-opt."""
+    passes = [f"--tf-{name}=target={target}" for name in ("plan-copies", "assign-threads")]
+    passes.append(f"--analyze-transfer-efficiency=target={target} report=json report-file=-")
+    joined = b"\n// -----\n".join(file.read_bytes() for file in files)
+    text = run([tf_opt, "--split-input-file", *passes, "-o", "/dev/null"], joined)
+    while text := text.lstrip():
+        report, end = json.JSONDecoder().raw_decode(text)
+        text = text[end:]
+        yield report
+
+
+def replay(tf_opt: str, files: list[Path], path: Path) -> list[Measurement]:
+    """Pairs each row of saved counters with today's report on the same kernel."""
+    rows = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+    if not rows:
+        raise ToolError(f"{path} has no counters")
+    by_hash = {text_hash(file): file for file in files}
+    if changed := [row["kernel"] for row in rows if row["text_hash"] not in by_hash]:
+        raise ToolError(f"no file has the text that was measured for {', '.join(changed)}")
+    files = [by_hash[row["text_hash"]] for row in rows]
+    measurements = []
+    for row, file, report in zip(
+        rows, files, analyze(tf_opt, files, rows[0]["target"]), strict=True
+    ):
+        counters = {counter: int(row[name]) for name, counter in COLUMNS.items() if row[name]}
+        own = [each for each in report["transfers"] if each["kernel"] == row["kernel"]]
+        measurements.append(Measurement(file, row["kernel"], report | {"transfers": own}, counters))
+    return measurements
+
+
+def predict(report: Report, counter: Counter) -> tuple[int, int, bool] | None:
+    """Returns the least and the most that a counter may show, and whether it is exact."""
     traffic, unit = counter
     least = most = 0
     exact = True
@@ -109,63 +142,70 @@ def predict(report: Record, counter: Counter) -> tuple[int, int, bool] | None:
     return (least, most, exact) if exact or unit != "requests" else None
 
 
-def judge(record: Record, counters: dict[Counter, int]) -> Iterator[tuple[str, bool]]:
-    """The kind of each figure that has traffic, and whether it holds."""
-    for counter, measured in counters.items():
-        prediction = predict(record["report"], counter)
+def judge(measurement: Measurement, checks: Checks) -> None:
+    """Holds each figure that has traffic to its counter, and prints those that miss."""
+    for name, counter in COLUMNS.items():
+        prediction = predict(measurement.report, counter)
+        measured = measurement.counters.get(counter)
         if prediction is None or not (measured or prediction[1]):
+            continue
+        place = f"{measurement.file}: {measurement.kernel}: {name}"
+        if measured is None:
+            print(f"{place} is not compared, since the profiler miscounts it")
             continue
         least, most, exact = prediction
         holds = least <= measured <= most
         if not holds:
-            said = least if exact else f"{least} to {most}"
-            name = ".".join(counter)
-            print(f"{record['file']}: {record['kernel']}: {name} is {measured}, not {said}")
-        yield "exact figures" if exact else "bounds", holds
-
-
-def compare(tf_run: list[str], sanitizers: list[str], output: Path | None) -> bool:
-    """Prints one line for each check, and returns whether all pass."""
-    verified = records_of(run([*tf_run, "--verify"]).stdout)
-    if not verified:
-        raise ToolError("tf-run ran no kernel")
-    checks = {"kernels verified": [record["ok"] for record in verified]}
-    for tool in sanitizers:
-        checks[f"{tool} runs clean"] = [sanitize(tf_run, tool)]
-    profiled = profile(tf_run)
-    for record, counters in profiled:
-        record["measured"] = {".".join(key): value for key, value in counters.items()}
-        for kind, holds in judge(record, counters):
-            checks.setdefault(f"{kind} hold", []).append(holds)
-    if output:
-        output.write_text("".join(json.dumps(record) + "\n" for record, _ in profiled), "utf-8")
-    for name, results in checks.items():
-        print(f"{sum(results)} of {len(results)} {name}")
-    return all(all(results) for results in checks.values())
+            print(f"{place} is {measured}, not {least if exact else f'{least} to {most}'}")
+        checks.setdefault("exact figures hold" if exact else "bounds hold", []).append(holds)
 
 
 def main() -> int:
+    """Reads the command line, and prints a line for each kind of check."""
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("paths", nargs="+", type=Path, help=".mlir files, or folders of them")
-    built = Path(__file__).resolve().parent.parent / "build/bin/tf-run"
-    parser.add_argument("--tf-run", default=str(built), help="by default, the one in build/")
-    parser.add_argument("--output", type=Path, help="save each kernel's report and counters")
-    parser.add_argument("--no-sanitizer", action="store_true", help="it is slow on a large grid")
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, help=".mlir files, or folders of them")
+    for tool in ("tf-run", "tf-opt"):
+        add(
+            f"--{tool}",
+            default=str(ROOT / "build/bin" / tool),
+            help="by default, the one in build/",
+        )
+    add("--no-sanitizer", action="store_true", help="it is slow on a large grid")
+    saved = parser.add_mutually_exclusive_group()
+    saved.add_argument("--record", type=Path, metavar="CSV", help="save the counters")
+    saved.add_argument("--offline", type=Path, metavar="CSV", help="use saved counters")
     options, passed_on = parser.parse_known_args()
     files = [
-        str(file)
+        file
         for path in options.paths
         for file in (sorted(path.glob("*.mlir")) if path.is_dir() else [path])
     ]
     if not files:
         parser.error("there is no .mlir file")
-    tf_run = [options.tf_run, "--device=gpu", "--once", "--format=json", *passed_on, *files]
+    if options.offline and passed_on:
+        parser.error(f"--offline runs no kernel, so it takes no {passed_on[0]}")
+    tf_run = [options.tf_run, "--device=gpu", "--once", "--format=json", *passed_on]
     sanitizers = [] if options.no_sanitizer else ["memcheck", "racecheck"]
+    checks: Checks = {}
     try:
-        return 0 if compare(tf_run, sanitizers, options.output) else 2
-    except (ToolError, OSError) as error:
+        if options.offline:
+            measurements = replay(options.tf_opt, files, options.offline)
+        else:
+            measurements = measure([*tf_run, *map(str, files)], sanitizers, checks)
+        if options.record and measurements:
+            record(measurements, options.record)
+    except KeyError as error:
+        print(f"error: the counters lack {error}", file=sys.stderr)
+        return 1
+    except (ToolError, OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
+    for measurement in measurements:
+        judge(measurement, checks)
+    for name, results in checks.items():
+        print(f"{sum(results)} of {len(results)} {name}")
+    return 0 if all(all(results) for results in checks.values()) else 2
 
 
 if __name__ == "__main__":

@@ -10,43 +10,26 @@ Exits with 1 if a figure that differs is marked exact.
 """
 
 import argparse
-import csv
 import ctypes
 import json
 import re
 import struct
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
+
+from profiler import METRICS, ToolError, profile, run
 
 Launch = dict[str, Any]
 Totals = dict[str, dict[str, int]]
 
-METRICS = {
-    ("global_load", "requests"): "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum",
-    ("global_load", "sectors"): "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
-    ("global_store", "requests"): "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum",
-    ("global_store", "sectors"): "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
-    ("shared_load", "wavefronts"): (
-        "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"
-    ),
-    ("shared_store", "wavefronts"): (
-        "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum"
-    ),
-}
 FORMATS = {"i8": "b", "u8": "B", "i16": "h", "u16": "H", "i32": "i", "u32": "I"}
 FORMATS |= {"i64": "q", "u64": "Q", "f32": "f", "f64": "d"}
 POINTER = re.compile(r"ptr(?:\+(\d+))?(?::(\w+)(\[.*\]))?")
 
-# From cuda.h.
+# These values come from cuda.h.
 MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
 COMPUTE_CAPABILITY = (75, 76)
-
-
-class ComparisonError(Exception):
-    """Something that the user can put right."""
 
 
 class Driver:
@@ -55,6 +38,7 @@ class Driver:
     def __init__(self, buffer_bytes: int) -> None:
         self.library = ctypes.CDLL("libcuda.so.1")
         self.buffer_bytes = buffer_bytes
+        self.buffers: list[ctypes.c_uint64] = []
         self.call("cuInit", 0)
 
     def call(self, function: str, *arguments: object) -> None:
@@ -62,7 +46,7 @@ class Driver:
         if status := getattr(self.library, function)(*arguments):
             name = ctypes.c_char_p()
             self.library.cuGetErrorName(status, ctypes.byref(name))
-            raise ComparisonError(f"{function}: {(name.value or b'?').decode()}")
+            raise ToolError(f"{function}: {(name.value or b'?').decode()}")
 
     def make(self, function: str, *arguments: object) -> ctypes.c_uint64:
         """Calls a function whose first parameter receives its result."""
@@ -71,12 +55,12 @@ class Driver:
         return made
 
     def target(self) -> str:
-        """Such as sm_90."""
+        """Returns the GPU's name as a target, such as sm_90."""
         parts = (self.make("cuDeviceGetAttribute", a, 0) for a in COMPUTE_CAPABILITY)
         return "sm_" + "".join(str(part.value) for part in parts)
 
     def encode(self, argument: str | float) -> bytes:
-        """One argument's bytes. A pointer gets a buffer of zeros."""
+        """Returns one argument's bytes. A pointer gets a buffer of zeros."""
         if isinstance(argument, int):
             return struct.pack("<q", argument)
         if isinstance(argument, float):
@@ -86,6 +70,7 @@ class Driver:
             return struct.pack(f"<{FORMATS[kind]}", json.loads(number))
         size = ctypes.c_size_t(self.buffer_bytes)
         buffer = self.make("cuMemAlloc_v2", size)
+        self.buffers.append(buffer)
         self.call("cuMemsetD8_v2", buffer, 0, size)
         if pointer[2]:
             values = json.loads(pointer[3])
@@ -105,41 +90,33 @@ class Driver:
         grid, block = ([*launch[key], 1, 1][:3] for key in ("grid", "block"))
         self.call("cuLaunchKernel", kernel, *grid, *block, shared, None, pointers, None)
         self.call("cuCtxSynchronize")
+        # The profiler saves and restores all buffers around each launch.
+        while self.buffers:
+            self.call("cuMemFree_v2", self.buffers.pop())
+
+    def launch_all(self, launches: list[Launch], folder: Path) -> None:
+        """Runs each launch in turn, and names the one that fails."""
+        for launch in launches:
+            try:
+                self.launch(launch, folder)
+            except ToolError as error:
+                raise ToolError(f"{launch['kernel']}: {error}") from error
 
 
-def run(command: list[str]) -> str:
-    """A command's output."""
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise ComparisonError((done.stdout + done.stderr).strip())
-    return done.stdout
-
-
-def measure(index: int, options: argparse.Namespace) -> Totals:
-    """Runs this script again under the profiler, for one launch."""
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "counters.csv")
-        profiler = [options.ncu, "--csv", "--print-units=base", f"--log-file={log}"]
-        profiler += ["--clock-control=none", "--cache-control=none"]
-        profiler += ["--metrics=" + ",".join(METRICS.values())]
-        ourselves = [sys.executable, __file__, str(options.launches)]
-        ourselves += [f"--launch={index}", f"--buffer-mib={options.buffer_mib}"]
-        try:
-            run(profiler + ourselves)
-        except ComparisonError as error:
-            said = log.read_text("utf-8") if log.exists() else ""
-            raise ComparisonError(f"{error}\n{said}") from error
-        lines = log.read_text("utf-8").splitlines()
-    rows = csv.DictReader(line for line in lines if line.startswith('"'))
-    values = {row["Metric Name"]: row["Metric Value"] for row in rows}
-    totals: Totals = {}
-    for (traffic, count), metric in METRICS.items():
-        totals.setdefault(traffic, {})[count] = int(re.sub(r"\D", "", values[metric]))
-    return totals
+def measure(launches: list[Launch], options: argparse.Namespace) -> None:
+    """Sets each launch's totals, by running this script again under the profiler."""
+    ourselves = [sys.executable, __file__, str(options.launches)]
+    ourselves += ["--only-launch", f"--buffer-mib={options.buffer_mib}"]
+    for launch, counters in zip(
+        launches, profile(ourselves, len(launches), options.ncu)
+    ):
+        launch["totals"] = {}
+        for (traffic, unit), count in counters.items():
+            launch["totals"].setdefault(traffic, {})[unit] = count
 
 
 def predict(launch: Launch, options: argparse.Namespace) -> dict[str, Any]:
-    """The totals of tf-explain's report."""
+    """Returns the totals of tf-explain's report."""
     command = [options.tf_explain, str(options.launches.parent / launch["file"])]
     command += ["--format=json", "--whole-grid", f"--kernel={launch['kernel']}"]
     for key in ("grid", "block", "args"):
@@ -153,24 +130,22 @@ def predict(launch: Launch, options: argparse.Namespace) -> dict[str, Any]:
 
 
 def differences(predicted: dict[str, Any], measured: Totals) -> list[str]:
-    """One clause for each total that differs."""
+    """Returns a clause for each measured total that differs."""
     return [
-        f"{traffic} {count} {ours}, measured {measured[traffic][count]}"
-        for traffic, count in METRICS
-        if (ours := predicted.get(traffic, {}).get(count, 0))
-        != measured[traffic][count]
+        f"{traffic} {unit} {ours}, measured {measured[traffic][unit]}"
+        for traffic, unit in METRICS
+        if traffic in measured
+        and (ours := predicted.get(traffic, {}).get(unit, 0)) != measured[traffic][unit]
     ]
 
 
 def compare(launches: list[Launch], options: argparse.Namespace) -> int:
     """Prints a line a kernel and a summary, and gives the exit code."""
     agreeing = wrongly_exact = failed = 0
-    for index, launch in enumerate(launches):
+    for launch in launches:
         try:
-            if not options.offline:
-                launch["totals"] = measure(index, options)
             predicted = predict(launch, options)
-        except ComparisonError as error:
+        except ToolError as error:
             print(f"{launch['kernel']}: error: {error}", file=sys.stderr)
             failed += 1
             continue
@@ -178,6 +153,9 @@ def compare(launches: list[Launch], options: argparse.Namespace) -> int:
         agreeing += not misses
         wrongly_exact += bool(misses) and predicted["kind"] == "exact"
         verdict = "; ".join(misses) or "agrees"
+        for traffic, unit in METRICS:
+            if traffic in predicted and traffic not in launch["totals"]:
+                verdict += f"; {traffic} {unit} not measured"
         print(f"{launch['kernel']} ({predicted['kind']}): {verdict}", flush=True)
     if options.record:
         lines = (json.dumps(launch, separators=(",", ":")) for launch in launches)
@@ -199,21 +177,22 @@ def main() -> int:
     add("--offline", action="store_true", help="use the recorded totals")
     add("--record", type=Path, help="write the launches with their totals here")
     add("--buffer-mib", type=int, default=64, help="the size of each ptr's buffer")
-    add("--launch", type=int, help=argparse.SUPPRESS)
+    add("--only-launch", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     try:
         lines = options.launches.read_text("utf-8-sig").splitlines()
         launches = [json.loads(line) for line in lines if line.strip()]
         if not options.offline:
             driver = Driver(options.buffer_mib << 20)
-            if options.launch is not None:
-                driver.launch(launches[options.launch], options.launches.parent)
+            if options.only_launch:
+                driver.launch_all(launches, options.launches.parent)
                 return 0
             options.target = options.target or driver.target()
+            measure(launches, options)
         return compare(launches, options)
     except KeyError as error:
         print(f"error: a launch lacks or misuses {error}", file=sys.stderr)
-    except (ComparisonError, OSError, ValueError, struct.error) as error:
+    except (ToolError, OSError, ValueError, struct.error) as error:
         print(f"error: {error}", file=sys.stderr)
     return 2
 

@@ -14,11 +14,19 @@ import csv
 import json
 import random
 import struct
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from profiler import (
+    ASYNC_WAVEFRONTS,
+    METRICS,
+    MISCOUNTED_ASYNC_COPY,
+    collect,
+    count_of,
+    run,
+)
 
 Request = dict[str, Any]
 
@@ -29,7 +37,7 @@ FORMS = [("ca", 4), ("ca", 8), ("ca", 16), ("cg", 16)]
 # The operand with which a lane may read less than the width, as PTX names it.
 FILL_OPERANDS = {"none": "", "ignore-src": ", ignore", "src-size": ", %2"}
 PER_INSTRUCTION = "memory_l1_wavefronts_shared"
-PER_LAUNCH = "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_ldgsts.sum"
+PER_LAUNCH = METRICS[ASYNC_WAVEFRONTS]
 
 PROGRAM = r"""
 #include <cstdio>
@@ -40,14 +48,18 @@ __global__ void copies(const char *source, const int4 *lanes) {
 #pragma unroll
   for (int i = 0; i < REQUESTS_PER_LAUNCH; ++i) {
     int4 lane = lanes[i * 32 + threadIdx.x];
-    // The profiler miscounts a predicated cp.async.cg, and ptxas cannot
-    // turn a loop into a predicate.
+    // The profiler miscounts a cp.async.cg that uses the predicate register P0.
+    // ptxas gives P0 to this vote instead, which is never true. It cannot turn
+    // the loop into a guard, so each request has only its active lanes.
+    bool occupiesP0 = __any_sync(~0u, lane.w > 1);
 #pragma unroll 1
     for (int trip = 0; trip < lane.w; ++trip)
       asm volatile("{.reg .pred ignore; setp.eq.s32 ignore, %2, 0;" INSTRUCTION ";}"
                    ::"r"(base + lane.y), "l"(source + lane.x), "r"(lane.z) : "memory");
     __syncwarp();
     asm volatile("cp.async.wait_all;" ::: "memory");
+    if (occupiesP0)
+      __nanosleep(i);
   }
 }
 int main() {
@@ -137,18 +149,12 @@ def draw_request(rng: random.Random, cache: str, width: int, fill: str) -> Reque
     return request
 
 
-def run(command: list[str], given: bytes = b"") -> str:
-    """A command's output."""
-    done = subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True)
-    return done.stdout.decode()
-
-
 def measure(requests: list[Request], folder: Path) -> None:
     """Adds the wavefronts to whole launches of requests of one form."""
     first = requests[0]
     instruction = f"{first['kind']}.shared.global [%0], [%1], {first['width']}"
     instruction += FILL_OPERANDS[first.get("fill", "none")]
-    source, program, report = (str(folder / n) for n in ("a.cu", "a", "a.ncu-rep"))
+    source, program = str(folder / "a.cu"), str(folder / "a")
     Path(source).write_text(
         f'#define INSTRUCTION "{instruction}"\n#define SHARED_BYTES {SHARED_BYTES}\n'
         f"constexpr int kRequests = {REQUESTS_PER_LAUNCH};\n"
@@ -163,16 +169,13 @@ def measure(requests: list[Request], folder: Path) -> None:
             r["offsets"], r["shared_offsets"], r.get("source_bytes", [0] * LANES)
         )
     )
-    profiler = ["ncu", "--clock-control=none", "--cache-control=none", "-fo", report]
-    run([*profiler, f"--metrics={PER_INSTRUCTION},{PER_LAUNCH}", program], table)
-
-    def page(name: str) -> list[list[str]]:
-        text = run(["ncu", "-i", report, "--csv", "--print-units=base", "--page", name])
-        return list(csv.reader(text.splitlines()))
-
-    # On each page, our metric's total is the last column.
-    counts = [int(row[-1]) for row in page("source") if "LDGSTS" in "".join(row)]
-    total = sum(int(row[-1].replace(",", "")) for row in page("raw")[2:])
+    launches, sass = collect([program], [PER_INSTRUCTION, PER_LAUNCH], table)
+    if MISCOUNTED_ASYNC_COPY.search(sass):
+        sys.exit(f"error: ptxas gave P0 to {instruction}, so it would be miscounted")
+    # An instruction's count is in the last column of its row.
+    rows = csv.reader(line for line in sass.splitlines() if "LDGSTS" in line)
+    counts = [count_of(row[-1]) for row in rows]
+    total = sum(count_of(launch[PER_LAUNCH]) for launch in launches)
     if sum(counts) != total:
         print(f"{instruction}: {sum(counts)} against {total}", file=sys.stderr)
     for request, count in zip(requests, counts, strict=True):

@@ -14,7 +14,7 @@ import torch
 import triton
 import triton.language as tl
 
-SCRIPTS = Path(__file__).resolve().parents[3] / "scripts"
+PROFILER = Path(__file__).resolve().parents[3] / "tools/compare-counters"
 
 
 @triton.jit
@@ -65,8 +65,8 @@ def main():
 
 
 def test_equals_the_counters(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(SCRIPTS)
-    from compare_with_gpu import METRICS
+    monkeypatch.syspath_prepend(PROFILER)
+    from profiler import METRICS
 
     log = tmp_path / "counters.csv"
     flags = [
@@ -91,7 +91,7 @@ def test_equals_the_counters(tmp_path, monkeypatch):
     reports = list(map(json.loads, printed.splitlines()))
     print(*measured, *reports, sep="\n")
     assert [
-        {(side, name): totals[side][name] for side, name in METRICS}
+        {(side, name): totals.get(side, {}).get(name, 0) for side, name in METRICS}
         for totals in reports
     ] == measured
     assert {totals["kind"] for totals in reports} == {"exact"}
