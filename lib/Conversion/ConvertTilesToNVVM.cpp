@@ -2,11 +2,11 @@
 
 #include "tf/Conversion/Passes.h"
 
+#include "Atoms/Tma.h"
 #include "Elements.h"
-#include "HostLaunches.h"
 #include "Patterns.h"
 #include "Preconditions.h"
-#include "Tma.h"
+#include "Upstream/HostLaunches.h"
 #include "tf/Analysis/Launches.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Dialect/Diagnostics.h"
@@ -106,8 +106,8 @@ struct ConvertTilesToNVVM
               converter.isSignatureLegal(function.getFunctionType()));
     });
     RewritePatternSet patterns(&getContext());
-    populateTileToNVVMPatterns(converter, patterns, scalar);
-    populateTmaPatterns(converter, patterns, tma);
+    populateTilePatterns(converter, patterns);
+    populateCopyPatterns(converter, patterns, scalar, &tma);
     scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
                                                          legal);
     cf::populateCFStructuralTypeConversionsAndLegality(converter, patterns,
@@ -147,6 +147,5 @@ void tf::populateTileTypeConversions(TypeConverter &converter) {
 void tf::populateTileToNVVMPatterns(const TypeConverter &converter,
                                     RewritePatternSet &patterns, bool scalar) {
   populateTilePatterns(converter, patterns);
-  populateCopyPatterns(converter, patterns, scalar);
-  populateExchangePatterns(converter, patterns);
+  populateCopyPatterns(converter, patterns, scalar, /*tma=*/nullptr);
 }

@@ -1,15 +1,14 @@
 //===- CopyPatterns.cpp - Lowering copies and register tiles --------------===//
 
-#include "EmitPlan.h"
-#include "EmitSpans.h"
+#include "Atoms/AtomEmitter.h"
+#include "Atoms/Scheduling.h"
 #include "Patterns.h"
-#include "Tma.h"
 #include "tf/Analysis/Aliasing.h"
 #include "tf/Analysis/Surroundings.h"
 #include "tf/Analysis/TransferOf.h"
 #include "tf/Dialect/Diagnostics.h"
-#include "tf/Support/Error.h"
 #include "tf/Transfer/AssignSplit.h"
+#include "tf/Transfer/Atom.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -20,76 +19,28 @@ using namespace tf;
 
 namespace {
 
-/// Every value is an instruction or part of one, so this bounds the code's
-/// size.
-constexpr int64_t kMaxValuesPerThread = 1 << 14;
-
-llvm::Expected<Plan> planOf(TransferOpInterface op, const Target &target,
-                            bool scalar) {
-  llvm::Expected<Transfer> transfer = transferOf(op);
-  if (!transfer)
-    return transfer.takeError();
-  if (llvm::Error error = verifyTransfer(*transfer, target))
-    return error;
-  if (scalar && transfer->via == Via::Tma && !transfer->shard()) {
-    transfer->via = Via::LoadStore;
-    if (llvm::Error error =
-            assignSplit(*transfer, target).moveInto(transfer->split))
-      return error;
+/// Makes a verified copy move one element at a time, as a reference for others.
+llvm::Error makeScalar(Transfer &transfer, const Target &target) {
+  if (requestedVia(transfer) == Via::Exchange)
+    return llvm::Error::success();
+  const AtomTraits &traits = traitsOf(transfer);
+  if (!traits.isLayoutBound) {
+    transfer.via = Via::LoadStore;
+    if (!traits.takesSplit && !transfer.shard())
+      if (llvm::Error error =
+              assignSplit(transfer, target).moveInto(transfer.split))
+        return error;
   }
-  if (!transfer->shard())
-    return makeError(
-        "has an open split; write one, or run --tf-assign-threads");
-  if (llvm::Error error =
-          checkValuesPerThread(transfer->shard()->values(transfer->shape)))
-    return error;
-  if (scalar) {
-    transfer->via = Via::LoadStore;
-    transfer->widthBytes =
-        llvm::divideCeil(std::min(transfer->source.elementBits,
-                                  transfer->destination.elementBits),
-                         8);
-  }
-  return planTransfer(*transfer, target);
+  transfer.widthBytes = llvm::divideCeil(
+      std::min(transfer.source.elementBits, transfer.destination.elementBits),
+      8);
+  return llvm::Error::success();
 }
 
 int prefetchBytesOf(Operation *op) {
   auto bytes =
       op->getAttrOfType<IntegerAttr>(TileFerryDialect::kPrefetchAttrName);
   return bytes ? int(bytes.getInt()) : 0;
-}
-
-bool readsGlobalMemory(Operation *root) {
-  return root
-      ->walk([](Operation *op) {
-        bool reads =
-            hasEffect<MemoryEffects::Read>(op) || isa<CallOpInterface>(op);
-        if (auto copy = dyn_cast<TransferOpInterface>(op))
-          reads = copy.describeTransfer().source.space == TileSpace::Global;
-        else if (isa<AsyncCommitOp, AsyncWaitOp>(op))
-          reads = false;
-        return reads ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
-/// Whether `op` writes shared memory, or loads a tile that is stored there.
-bool fillsSharedMemory(Operation *op) {
-  auto copy = dyn_cast<TransferOpInterface>(op);
-  return (copy &&
-          copy.describeTransfer().destination.space == TileSpace::Shared) ||
-         (isa<LoadOp>(op) && llvm::any_of(op->getUsers(), fillsSharedMemory));
-}
-
-/// Whether `op` is the last to read global memory before a barrier, or before
-/// the kernel ends.
-bool endsGlobalLoads(Operation *op) {
-  if (!readsGlobalMemory(op))
-    return false;
-  while ((op = op->getNextNode()) && !readsGlobalMemory(op))
-    if (isa<gpu::BarrierOp, gpu::ReturnOp>(op))
-      return true;
-  return false;
 }
 
 Element fillOf(TypedAttr fill) {
@@ -130,117 +81,78 @@ template <typename Op>
 struct LowerCopy : OpConversionPattern<Op> {
   using Adaptor = typename OpConversionPattern<Op>::OneToNOpAdaptor;
 
-  LowerCopy(const TypeConverter &converter, MLIRContext *context, bool scalar)
-      : OpConversionPattern<Op>(converter, context), scalar(scalar) {}
+  LowerCopy(const TypeConverter &converter, MLIRContext *context, bool scalar,
+            const TmaLowering *tma)
+      : OpConversionPattern<Op>(converter, context), scalar(scalar), tma(tma) {}
 
   LogicalResult
   matchAndRewrite(Op op, Adaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    llvm::Expected<const Target &> target = targetOf(op);
-    if (!target)
-      return diagnose(op, target.takeError());
-    llvm::Expected<Plan> plan = planOf(op, *target, scalar);
-    if (!plan)
-      return diagnose(op, plan.takeError());
-
-    Emitter emitter(op.getLoc(), rewriter);
-    CopyDescription copy = op.describeTransfer();
-    CopyOperands operands{
-        {copy.source.elementType, copy.destination.elementType}};
-    if constexpr (std::is_same_v<Op, StoreOp>)
-      operands.registers = adaptor.getSource().front();
-    else
-      operands.tile.source = LoweredTile::of(emitter, adaptor.getSource());
-    if constexpr (!std::is_same_v<Op, LoadOp>)
-      operands.tile.destination =
-          LoweredTile::of(emitter, adaptor.getDestination());
-    operands.valid = validExtentsOf(emitter, copy.valid, adaptor.getExtents());
-    operands.fill = fillOf(op.getFillAttr());
-    operands.prefetchBytes = prefetchBytesOf(op);
-    operands.fencesLoads = fillsSharedMemory(op) && endsGlobalLoads(op);
-    operands.inPlace = Aliasing(kernelOf(op)).mayBeInPlace(copy);
-    for (Role role : kRoles) {
-      const CopySide &side =
-          role == Role::Source ? copy.source : copy.destination;
-      if (plan->paths.back().transfer.operand(role).hasPickedRows)
-        placeRows(emitter, operands.tile[role],
-                  cast<TileType>(side.value.getType()),
-                  adaptor.getRows().front(), op.getRows().getType());
-    }
-    operands.thread = emitLinearId(emitter, op, IdKind::Thread);
-    if (plan->paths.front().transfer.shard()->blocks() > 1)
-      operands.block = emitLinearId(emitter, op, IdKind::Block);
-
-    if (Value registers = emitPlan(emitter, *target, *plan, operands))
-      rewriter.replaceOp(op, registers);
+    llvm::Expected<Value> registers = lower(op, adaptor, rewriter);
+    if (!registers)
+      return diagnose(op, registers.takeError());
+    if (*registers)
+      rewriter.replaceOp(op, *registers);
     else
       rewriter.eraseOp(op);
     return success();
   }
 
-  bool scalar;
-};
-
-template <typename Op>
-struct LowerSpans : OpConversionPattern<Op> {
-  using Adaptor = typename OpConversionPattern<Op>::OneToNOpAdaptor;
-
-  LowerSpans(const TypeConverter &converter, MLIRContext *context, bool scalar)
-      : OpConversionPattern<Op>(converter, context, /*benefit=*/2),
-        scalar(scalar) {}
-
-  LogicalResult
-  matchAndRewrite(Op op, Adaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    if (op.getVia() != viaName(Via::Spans) &&
-        op.getVia() != viaName(Via::Sectors))
-      return failure();
+  llvm::Expected<Value> lower(Op op, Adaptor adaptor,
+                              ConversionPatternRewriter &rewriter) const {
     llvm::Expected<const Target &> target = targetOf(op);
     if (!target)
-      return diagnose(op, target.takeError());
+      return target.takeError();
     llvm::Expected<Transfer> transfer = transferOf(op);
     if (!transfer)
-      return diagnose(op, transfer.takeError());
-    if (scalar)
-      transfer->widthBytes = llvm::divideCeil(transfer->source.elementBits, 8);
+      return transfer.takeError();
+    if (llvm::Error error = verifyTransfer(*transfer, *target))
+      return error;
+    if (llvm::Error error =
+            scalar ? makeScalar(*transfer, *target) : llvm::Error::success())
+      return error;
     Emitter emitter(op.getLoc(), rewriter);
+    return emitterOf(requestedVia(*transfer))
+        .emit(emitter, {op, *target, *transfer,
+                        operandsOf(emitter, op, adaptor, *transfer), tma});
+  }
+
+  static CopyOperands operandsOf(Emitter &emitter, Op op, Adaptor adaptor,
+                                 const Transfer &transfer) {
+    CopyDescription copy = op.describeTransfer();
     CopyOperands operands{
-        .tile = {LoweredTile::of(emitter, adaptor.getSource()),
-                 LoweredTile::of(emitter, adaptor.getDestination())},
-        .thread = emitLinearId(emitter, op, IdKind::Thread)};
-    operands.prefetchBytes = prefetchBytesOf(op);
-    if (llvm::Error error = emitSpans(emitter, *target, *transfer, operands))
-      return diagnose(op, std::move(error));
-    rewriter.eraseOp(op);
-    return success();
+        {copy.source.elementType, copy.destination.elementType}};
+    if constexpr (llvm::is_one_of<Op, StoreOp, ConvertLayoutOp>::value)
+      operands.registers = adaptor.getSource().front();
+    else
+      operands.tile.source = LoweredTile::of(emitter, adaptor.getSource());
+    if constexpr (!llvm::is_one_of<Op, LoadOp, ConvertLayoutOp>::value)
+      operands.tile.destination =
+          LoweredTile::of(emitter, adaptor.getDestination());
+    if constexpr (!std::is_same_v<Op, ConvertLayoutOp>) {
+      operands.valid =
+          validExtentsOf(emitter, copy.valid, adaptor.getExtents());
+      operands.fill = fillOf(op.getFillAttr());
+      operands.prefetchBytes = prefetchBytesOf(op);
+      operands.fencesLoads = endsLoadsIntoSharedMemory(op);
+      operands.inPlace = Aliasing(kernelOf(op)).mayBeInPlace(copy);
+      for (Role role : kRoles) {
+        const CopySide &side =
+            role == Role::Source ? copy.source : copy.destination;
+        if (transfer.operand(role).hasPickedRows)
+          placeRows(emitter, operands.tile[role],
+                    cast<TileType>(side.value.getType()),
+                    adaptor.getRows().front(), op.getRows().getType());
+      }
+    }
+    operands.thread = emitLinearId(emitter, op, IdKind::Thread);
+    if (transfer.shard() && transfer.shard()->blocks() > 1)
+      operands.block = emitLinearId(emitter, op, IdKind::Block);
+    return operands;
   }
 
   bool scalar;
-};
-
-template <typename Op>
-struct LowerTmaCopy : OpConversionPattern<Op> {
-  LowerTmaCopy(const TypeConverter &converter, MLIRContext *context,
-               const TmaLowering &tma)
-      : OpConversionPattern<Op>(converter, context, /*benefit=*/2), tma(tma) {}
-
-  LogicalResult
-  matchAndRewrite(Op op,
-                  typename OpConversionPattern<Op>::OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    if (!tma.covers(op))
-      return failure();
-    Emitter emitter(op.getLoc(), rewriter);
-    tma.emit(emitter, op,
-             {.tile = {LoweredTile::of(emitter, adaptor.getSource()),
-                       LoweredTile::of(emitter, adaptor.getDestination())},
-              .valid = validExtentsOf(emitter, op.describeTransfer().valid,
-                                      adaptor.getExtents())});
-    rewriter.eraseOp(op);
-    return success();
-  }
-
-  const TmaLowering &tma;
+  const TmaLowering *tma;
 };
 
 /// Where there is no cp.async, an asynchronous copy is complete at once.
@@ -316,27 +228,13 @@ struct LowerFromVector : OpConversionPattern<FromVectorOp> {
 
 } // namespace
 
-llvm::Error tf::checkValuesPerThread(int64_t values) {
-  if (values <= kMaxValuesPerThread)
-    return llvm::Error::success();
-  return makeError("gives each thread {0} elements, but at most {1} can be "
-                   "lowered; copy the tile in windows, over a loop or a grid",
-                   values, kMaxValuesPerThread);
-}
-
 void tf::populateCopyPatterns(const TypeConverter &converter,
-                              RewritePatternSet &patterns, bool scalar) {
+                              RewritePatternSet &patterns, bool scalar,
+                              const TmaLowering *tma) {
   MLIRContext *context = patterns.getContext();
   patterns.add<LowerCopy<CopyOp>, LowerCopy<AsyncCopyOp>, LowerCopy<LoadOp>,
-               LowerCopy<StoreOp>, LowerSpans<CopyOp>, LowerSpans<AsyncCopyOp>>(
-      converter, context, scalar);
+               LowerCopy<StoreOp>, LowerCopy<ConvertLayoutOp>>(
+      converter, context, scalar, tma);
   patterns.add<LowerGroupOp<AsyncCommitOp>, LowerGroupOp<AsyncWaitOp>,
                LowerToVector, LowerFromVector>(converter, context);
-}
-
-void tf::populateTmaPatterns(const TypeConverter &converter,
-                             RewritePatternSet &patterns,
-                             const TmaLowering &tma) {
-  patterns.add<LowerTmaCopy<CopyOp>, LowerTmaCopy<AsyncCopyOp>>(
-      converter, patterns.getContext(), tma);
 }

@@ -14,22 +14,12 @@ namespace tf {
 void populateTilePatterns(const mlir::TypeConverter &converter,
                           mlir::RewritePatternSet &patterns);
 
-/// Copies, their groups, and the vectors of register tiles.
-void populateCopyPatterns(const mlir::TypeConverter &converter,
-                          mlir::RewritePatternSet &patterns, bool scalar);
-
 class TmaLowering;
-/// The copies that `tma` has prepared.
-void populateTmaPatterns(const mlir::TypeConverter &converter,
-                         mlir::RewritePatternSet &patterns,
-                         const TmaLowering &tma);
-
-/// Copies between registers.
-void populateExchangePatterns(const mlir::TypeConverter &converter,
-                              mlir::RewritePatternSet &patterns);
-
-/// Fails if a copy with this many values would make too much code.
-llvm::Error checkValuesPerThread(int64_t values);
+/// Copies, their groups, and the vectors of register tiles. A copy that is
+/// pinned to TMA needs `tma` to have prepared it.
+void populateCopyPatterns(const mlir::TypeConverter &converter,
+                          mlir::RewritePatternSet &patterns, bool scalar,
+                          const TmaLowering *tma);
 
 /// The address of a part of the shared memory that the lowering keeps for
 /// itself, in the kernel of `user`.

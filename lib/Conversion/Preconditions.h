@@ -1,7 +1,7 @@
 //===- Preconditions.h - What the lowering needs of the IR around tiles ---===//
 
-#ifndef TF_CONVERSION_PRECONDITIONS_H
-#define TF_CONVERSION_PRECONDITIONS_H
+#ifndef TF_LIB_CONVERSION_PRECONDITIONS_H
+#define TF_LIB_CONVERSION_PRECONDITIONS_H
 
 #include "mlir/IR/Operation.h"
 
@@ -17,4 +17,4 @@ mlir::LogicalResult checkDynamicSharedMemory(mlir::Operation *root);
 
 } // namespace tf
 
-#endif // TF_CONVERSION_PRECONDITIONS_H
+#endif // TF_LIB_CONVERSION_PRECONDITIONS_H

@@ -82,7 +82,7 @@ std::vector<Change> tf::adviseOnGlobalLayouts(const CopyProgram &program,
   using Step = decltype(&alignStart);
   const llvm::SmallVector<Step, 2> ways[] = {
       {alignStart}, {alignPitch}, {alignStart, alignPitch}};
-  std::optional<Contest> contest;
+  std::optional<BestChange> search;
   std::vector<Change> changes;
   auto tileOf = [](const Operand &operand) {
     return std::pair(operand.layout, operand.alignBytes);
@@ -107,12 +107,11 @@ std::vector<Change> tf::adviseOnGlobalLayouts(const CopyProgram &program,
         continue;
       tried.push_back(std::move(layouts));
       change.repair.summary = llvm::join(words, "; ");
-      if (!contest)
-        contest.emplace(program, copy);
-      contest->offer(std::move(change));
+      if (!search)
+        search.emplace(program, copy);
+      search->offer(std::move(change));
     }
-    if (std::optional<Change> winner =
-            contest ? contest->takeWinner() : std::nullopt)
+    if (std::optional<Change> winner = search ? search->take() : std::nullopt)
       changes.insert(changes.begin(), std::move(*winner));
   }
   return changes;

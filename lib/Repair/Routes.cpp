@@ -15,7 +15,7 @@ namespace {
 
 int64_t registersOf(const Operand &operand, const Shape &shape) {
   return llvm::divideCeilSigned(
-      operand.shard.values(shape) * operand.elementBits, kMatrixRegisterBits);
+      operand.shard.values(shape) * operand.elementBits, kRegisterBits);
 }
 
 void addFigures(Figures &sum, const Figures &term) {
@@ -51,31 +51,31 @@ public:
       : program(program), target(*program.target), copy(copy),
         transfer(program.copies[copy].transfer),
         memory(transfer.source.inMemory() ? Role::Source : Role::Destination),
-        registers(opposite(memory)) {}
+        registers(otherRole(memory)) {}
 
   std::vector<Change> run() {
     if (registersOf(transfer.operand(registers), transfer.shape) >
         target.registersPerThread)
       return {};
-    Contest contest(program, copy);
-    if (contest.isClean())
+    BestChange search(program, copy);
+    if (search.isClean())
       return {};
     std::vector<Change> changes;
     auto keepWinner = [&] {
-      if (std::optional<Change> change = contest.takeWinner();
+      if (std::optional<Change> change = search.take();
           change && describe(*change))
         changes.insert(changes.begin(), std::move(*change));
     };
     if (std::optional<ShardLayout> shard = staggered())
-      contest.offer(through(*shard));
+      search.offer(through(*shard));
     keepWinner();
-    if (contest.isSolved())
+    if (search.isSolved())
       return changes;
     for (const ShardLayout &shard : regroupFor(transfer, memory, target))
-      contest.offer(through(shard));
+      search.offer(through(shard));
     const Operand &operand = transfer.operand(memory);
     if (auto shard = splitBetween(operand, operand, transfer, target))
-      contest.offer(through(*shard));
+      search.offer(through(*shard));
     keepWinner();
     return changes;
   }
@@ -88,10 +88,12 @@ private:
         llvm::expectedToOptional(planTransfer(transfer, target));
     if (!plan)
       return std::nullopt;
-    const SidePlan &side = plan->paths.front().sides[memory];
-    return staggerFor(
-        transfer, memory,
-        side.isMatrix() ? target.bankBytes.value : side.widthBytes(), target);
+    const Path &path = plan->paths.front();
+    return staggerFor(transfer, memory,
+                      path.traits().isWarpCollective
+                          ? target.bankBytes.value
+                          : path.sides[memory].widthBytes(),
+                      target);
   }
 
   Change through(const ShardLayout &shard) const {
@@ -136,8 +138,7 @@ private:
     repair.registers = std::max<int64_t>(
         registersOf(held, moved.shape) -
             registersOf(transfer.operand(registers), moved.shape),
-        repair.sharedBytes ? 0
-                           : llvm::divideCeil(width * 8, kMatrixRegisterBits));
+        repair.sharedBytes ? 0 : llvm::divideCeil(width * 8, kRegisterBits));
     if (repair.sharedBytes || exchange->exchange->shuffles) {
       repair.summary = summarize(*exchange, held.shard, width);
       addExchange(repair, *exchange,

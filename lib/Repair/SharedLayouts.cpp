@@ -67,7 +67,7 @@ public:
     options.onlyPreferred = bool(buffer.isReadable);
     for (const CopyProgram::Use &use : buffer.uses) {
       copies.insert(use.copy);
-      options.onlyPreferred |= transferOf(use).via == Via::Tma;
+      options.onlyPreferred |= traitsOf(transferOf(use)).needsTensorCoreLayout;
     }
     // Whoever pads or swizzles may have a reader in mind that is not shown, and
     // these modes suit most readers.
@@ -78,9 +78,9 @@ public:
   }
 
   std::vector<Change> run() {
-    Contest contest(program, copies.getArrayRef());
+    BestChange best(program, copies.getArrayRef());
     std::vector<Change> changes;
-    bool isSolved = contest.isClean();
+    bool isSolved = best.isClean();
     for (bool resplits : {false, true}) {
       if (resplits && (isSolved || llvm::none_of(copies, [&](size_t copy) {
                          return canResplit(program.copies[copy].transfer);
@@ -90,9 +90,9 @@ public:
       std::optional<Change> change;
       if (choice)
         change = changeTo(*choice, resplits);
-      if (!change || !contest.offer(std::move(*change)))
+      if (!change || !best.offer(std::move(*change)))
         continue;
-      changes.insert(changes.begin(), *contest.takeWinner());
+      changes.insert(changes.begin(), *best.take());
       isSolved = llvm::none_of(choice->figures, [&](const Figures &figures) {
         return figures.wastedBytes(*program.target);
       });
@@ -112,7 +112,7 @@ private:
   bool isReadable(const MemoryTile &tile) const {
     return (!buffer.isReadable || buffer.isReadable(tile)) &&
            llvm::all_of(buffer.uses, [&](const CopyProgram::Use &use) {
-             if (transferOf(use).via != Via::Tma)
+             if (!traitsOf(transferOf(use)).needsTensorCoreLayout)
                return true;
              auto moved = llvm::expectedToOptional(sharedUseOf(use).on(tile));
              return moved && weigh(*moved, *program.target);
@@ -122,7 +122,7 @@ private:
   std::optional<SharedLayoutChoice> search(bool resplits) const {
     std::vector<SharedUse> uses;
     for (const CopyProgram::Use &use : buffer.uses) {
-      if (transferOf(use).via == Via::Tma)
+      if (traitsOf(transferOf(use)).needsTensorCoreLayout)
         continue;
       uses.push_back(sharedUseOf(use));
       if (resplits && canResplit(transferOf(use)))

@@ -25,7 +25,7 @@ std::vector<ShardLayout> suitingLayouts(const CopyProgram &program,
   std::vector<ShardLayout> shards, neighbours;
   for (const CopyProgram::Use &use : uses) {
     const Transfer &transfer = program.copies[use.copy].transfer;
-    Role other = opposite(use.role);
+    Role other = otherRole(use.role);
     if (!transfer.operand(other).inMemory())
       neighbours.push_back(transfer.operand(other).shard);
     else if (byMemory[other].size() < kMaxLeadingCopies)
@@ -62,7 +62,7 @@ tf::changeRegisterLayout(const CopyProgram &program,
   }
   const Transfer &first = program.copies[uses.front().copy].transfer;
   const Operand &present = first.operand(uses.front().role);
-  Contest contest(program, copies.getArrayRef());
+  BestChange search(program, copies.getArrayRef());
   for (const ShardLayout &shard : suitingLayouts(program, uses)) {
     // More values would mean more of the elementwise work, and more registers.
     if (shard.values(first.shape) > present.shard.values(first.shape))
@@ -74,9 +74,9 @@ tf::changeRegisterLayout(const CopyProgram &program,
       change.copies.try_emplace(use.copy, program.copies[use.copy].transfer)
           .first->second.operand(use.role)
           .shard = shard;
-    contest.offer(std::move(change));
+    search.offer(std::move(change));
   }
-  return contest.takeWinner();
+  return search.take();
 }
 
 std::optional<Change> tf::changeSplit(const CopyProgram &program, size_t copy) {
@@ -93,22 +93,22 @@ std::optional<Change> tf::changeSplit(const CopyProgram &program, size_t copy) {
       llvm::append_range(splits,
                          llvm::reverse(regroupFor(transfer, role, target)));
   }
-  Contest contest(program, copy);
+  BestChange search(program, copy);
   for (const ShardLayout &split : splits) {
     Change change{{Repair::Kind::Split,
                    "deal the elements to the threads as " + toString(split)}};
     (change.copies[copy] = transfer).split = split;
-    contest.offer(std::move(change));
+    search.offer(std::move(change));
   }
-  return contest.takeWinner();
+  return search.take();
 }
 
 std::optional<Change> tf::changePins(const CopyProgram &program, size_t copy) {
   const Transfer &transfer = program.copies[copy].transfer;
-  if (transfer.via == Via::Tma ||
+  if (!traitsOf(transfer).takesSplit ||
       (transfer.via == Via::Auto && !transfer.widthBytes))
     return std::nullopt;
-  Contest contest(program, copy);
+  BestChange search(program, copy);
   for (int width : llvm::SmallSetVector<int, 2>(
            llvm::from_range, std::array{transfer.widthBytes, 0})) {
     for (Via via : {transfer.via, Via::Auto}) {
@@ -116,15 +116,15 @@ std::optional<Change> tf::changePins(const CopyProgram &program, size_t copy) {
       Transfer &freed = change.copies[copy] = transfer;
       freed.via = via;
       freed.widthBytes = width;
-      contest.offer(change);
+      search.offer(change);
       // A split that suits a narrow width has no vectors to widen.
       if (width != transfer.widthBytes && canResplit(transfer) &&
           !llvm::errorToBool(
               assignSplit(freed, *program.target).moveInto(freed.split)))
-        contest.offer(std::move(change));
+        search.offer(std::move(change));
     }
   }
-  std::optional<Change> change = contest.takeWinner();
+  std::optional<Change> change = search.take();
   std::optional<TransferResult> after =
       change ? analyzeQuickly(change->copies[copy], *program.target)
              : std::nullopt;
@@ -132,13 +132,16 @@ std::optional<Change> tf::changePins(const CopyProgram &program, size_t copy) {
     return std::nullopt;
   // The user's compiler is not ours, so name the instruction.
   Transfer &freed = change->copies[copy];
-  for (Via via :
-       {Via::LoadStore, Via::AsyncCached, Via::AsyncBypassing, Via::Matrix}) {
+  if (freed.via != transfer.via) {
     Transfer named = freed;
-    named.via = via;
+    if (!named.shard())
+      named.split = llvm::cantFail(assignSplit(named, *program.target));
+    Via chosen =
+        llvm::cantFail(planTransfer(named, *program.target)).paths.front().via;
+    named = freed;
+    named.via = chosen;
     if (auto result = analyzeQuickly(named, *program.target);
-        freed.via != transfer.via && result &&
-        result->instruction == after->instruction)
+        result && result->instruction == after->instruction)
       freed = named;
   }
   change->repair.summary =

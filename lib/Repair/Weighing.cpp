@@ -18,19 +18,19 @@ constexpr double kLeastGainByExchange = 0.2;
 /// What is lost above this is the odd sector at a tile's edge.
 constexpr Ratio kEnoughUtilization{99, 100};
 
-std::optional<Burden> weighExchange(const Transfer &transfer,
-                                    const Target &target) {
+std::optional<CopyCost> weighExchange(const Transfer &transfer,
+                                      const Target &target) {
   std::optional<Exchange> exchange =
       llvm::expectedToOptional(planExchange(transfer, target));
   if (!exchange)
     return std::nullopt;
   auto cost = double(exchange->cost);
-  return Burden{cost, cost, cost, 0, cost > 0};
+  return CopyCost{cost, cost, cost, 0, cost > 0};
 }
 
 } // namespace
 
-Burden &Burden::operator+=(const Burden &other) {
+CopyCost &CopyCost::operator+=(const CopyCost &other) {
   best += other.best;
   worst += other.worst;
   cached += other.cached;
@@ -41,15 +41,15 @@ Burden &Burden::operator+=(const Burden &other) {
   return *this;
 }
 
-Burden Burden::operator*(int64_t times) const {
-  Burden product = *this;
+CopyCost CopyCost::operator*(int64_t times) const {
+  CopyCost product = *this;
   for (double *sum : {&product.best, &product.worst, &product.cached,
                       &product.wastedBytes, &product.storedLines})
     *sum *= double(times);
   return product;
 }
 
-bool Burden::improvesOn(const Burden &before) const {
+bool CopyCost::improvesOn(const CopyCost &before) const {
   double risk =
       kWorstStoredLineWeight * std::max(0.0, storedLines - before.storedLines);
   if (best + risk > before.best || worst > before.worst ||
@@ -62,19 +62,20 @@ bool Burden::improvesOn(const Burden &before) const {
                       (wastedBytes < before.wastedBytes ? 1 : 1 - kLeastGain);
 }
 
-std::optional<Burden> tf::weigh(const Transfer &transfer,
-                                const Target &target) {
-  if (llvm::errorToBool(verifyTransfer(transfer, target)))
+std::optional<CopyCost> tf::weigh(const Transfer &transfer,
+                                  const Target &target) {
+  if (traitsOf(transfer).isLayoutBound ||
+      llvm::errorToBool(verifyTransfer(transfer, target)))
     return std::nullopt;
-  if (!transfer.source.inMemory() && !transfer.destination.inMemory())
+  if (requestedVia(transfer) == Via::Exchange)
     return weighExchange(transfer, target);
   Transfer whole = transfer;
-  if (whole.via != Via::Tma && !whole.shard() &&
+  if (traitsOf(whole).takesSplit && !whole.shard() &&
       llvm::errorToBool(assignSplit(whole, target).moveInto(whole.split)))
     return std::nullopt;
   // Tiles at an edge are few, and their bounds take long.
   if (!llvm::all_of(whole.valid, std::mem_fn(&Entry::isStatic))) {
-    if (whole.via != Via::Tma &&
+    if (traitsOf(whole).takesSplit &&
         llvm::errorToBool(planTransfer(whole, target).takeError()))
       return std::nullopt;
     for (auto [valid, extent] : llvm::zip(whole.valid, whole.shape))
@@ -89,7 +90,7 @@ std::optional<Burden> tf::weigh(const Transfer &transfer,
     return std::nullopt;
   const Figures *best = leadingFigures(result->efficiency);
   if (!best)
-    return Burden();
+    return CopyCost();
   const Figures &worst = *judgedFigures(result->efficiency);
   double scatter = 0, storedLines = 0;
   const std::optional<SideFigures> &store = (*best)[Traffic::GlobalStore];
@@ -101,13 +102,13 @@ std::optional<Burden> tf::weigh(const Transfer &transfer,
     scatter = double(scatterCostOf(lines, sample.counts.sectors) *
                      store->total.requests);
   }
-  return Burden{busyCostOf(*best) + scatter,
-                busyCostOf(worst) + scatter,
-                cachedCostOf(*best) + scatter,
-                double(best->wastedBytes(target) + worst.wastedBytes(target)),
-                0,
-                (*best)[Traffic::AsyncSharedStore].has_value(),
-                storedLines};
+  return CopyCost{busyCostOf(*best) + scatter,
+                  busyCostOf(worst) + scatter,
+                  cachedCostOf(*best) + scatter,
+                  double(best->wastedBytes(target) + worst.wastedBytes(target)),
+                  0,
+                  (*best)[Traffic::AsyncSharedStore].has_value(),
+                  storedLines};
 }
 
 std::optional<TransferResult> tf::analyzeQuickly(const Transfer &transfer,
@@ -126,35 +127,36 @@ bool tf::fallsShort(const Efficiency &efficiency, const Target &target) {
 }
 
 double tf::costOf(const CopyProgram &program) {
-  Burden sum;
+  CopyCost sum;
   for (const CopyProgram::Copy &copy : program.copies)
     sum +=
-        weigh(copy.transfer, *program.target).value_or(Burden()) * copy.times;
+        weigh(copy.transfer, *program.target).value_or(CopyCost()) * copy.times;
   return sum.mean();
 }
 
-Contest::Contest(const CopyProgram &program, llvm::ArrayRef<size_t> copies)
-    : program(program), before(Burden()) {
+BestChange::BestChange(const CopyProgram &program,
+                       llvm::ArrayRef<size_t> copies)
+    : program(program), before(CopyCost()) {
   for (size_t index : copies) {
     const CopyProgram::Copy &copy = program.copies[index];
-    std::optional<Burden> burden = weigh(copy.transfer, *program.target);
-    if (!burden) {
+    std::optional<CopyCost> cost = weigh(copy.transfer, *program.target);
+    if (!cost) {
       before.reset();
       return;
     }
-    *before += *burden * copy.times;
+    *before += *cost * copy.times;
   }
 }
 
-bool Contest::offer(Change change) {
+bool BestChange::offer(Change change) {
   if (!before)
     return false;
-  Burden after;
+  CopyCost after;
   auto add = [&](const Transfer &transfer, size_t copy) {
-    std::optional<Burden> burden = weigh(transfer, *program.target);
-    if (burden)
-      after += *burden * program.copies[copy].times;
-    return burden && after.mean() < least.value_or(*before).mean();
+    std::optional<CopyCost> cost = weigh(transfer, *program.target);
+    if (cost)
+      after += *cost * program.copies[copy].times;
+    return cost && after.mean() < least.value_or(*before).mean();
   };
   for (const auto &[copy, transfer] : change.copies)
     if (!add(transfer, copy))

@@ -4,11 +4,12 @@
 #define TF_LIB_REPAIR_WEIGHING_H
 
 #include "tf/Repair/Changes.h"
+#include "tf/Transfer/Plan.h"
 
 namespace tf {
 
 /// What some copies cost in each case that may come about when they run.
-struct Burden {
+struct CopyCost {
   /// With run-time values at their best, at their worst, and at their best
   /// while L1 serves whatever a load fetches again.
   double best = 0, worst = 0, cached = 0;
@@ -19,24 +20,20 @@ struct Burden {
   /// Summed over the requests.
   double storedLines = 0;
 
-  Burden &operator+=(const Burden &other);
-  Burden operator*(int64_t times) const;
+  CopyCost &operator+=(const CopyCost &other);
+  CopyCost operator*(int64_t times) const;
   double mean() const { return (best + worst) / 2; }
   /// Whether this is surely better than `before`, and by enough.
-  bool improvesOn(const Burden &before) const;
+  bool improvesOn(const CopyCost &before) const;
 };
 
 /// Of one execution, with an open split closed as the lowering would. Nothing
 /// if the copy is not legal.
-std::optional<Burden> weigh(const Transfer &transfer, const Target &target);
+std::optional<CopyCost> weigh(const Transfer &transfer, const Target &target);
 
 /// The figures alone; nothing if the copy is not legal.
 std::optional<TransferResult> analyzeQuickly(const Transfer &transfer,
                                              const Target &target);
-
-inline Role opposite(Role role) {
-  return role == Role::Source ? Role::Destination : Role::Source;
-}
 
 inline bool picksRows(const Transfer &transfer) {
   return transfer.source.hasPickedRows || transfer.destination.hasPickedRows;
@@ -49,9 +46,9 @@ inline bool canResplit(const Transfer &transfer) {
 }
 
 /// Keeps the best of some changes to the same copies.
-class Contest {
+class BestChange {
 public:
-  Contest(const CopyProgram &program, llvm::ArrayRef<size_t> copies);
+  BestChange(const CopyProgram &program, llvm::ArrayRef<size_t> copies);
 
   /// Whether the copies waste nothing as they are.
   bool isClean() const { return !before || !before->wastedBytes; }
@@ -59,11 +56,11 @@ public:
   bool isSolved() const { return least && !least->wastedBytes; }
   /// Returns whether `change` is the best so far.
   bool offer(Change change);
-  std::optional<Change> takeWinner() { return std::exchange(winner, {}); }
+  std::optional<Change> take() { return std::exchange(winner, {}); }
 
 private:
   const CopyProgram &program;
-  std::optional<Burden> before, least;
+  std::optional<CopyCost> before, least;
   std::optional<Change> winner;
 };
 

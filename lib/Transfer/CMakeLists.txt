@@ -1,1 +1,2 @@
 tf_add_library(TFTransfer USES TFLayout TFModel)
+target_include_directories(TFTransfer PRIVATE .)

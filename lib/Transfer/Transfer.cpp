@@ -15,10 +15,6 @@ using llvm::StringRef;
 
 namespace {
 
-constexpr StringRef kViaNames[] = {"auto",        "ld-st",   "cp.async.ca",
-                                   "cp.async.cg", "matrix",  "tma",
-                                   "spans",       "sectors", "shifted"};
-
 Error verifyOperand(const Operand &operand, StringRef role,
                     const Shape &shape) {
   int bits = operand.elementBits;
@@ -121,16 +117,6 @@ ComposedLayout writtenLayout(const Transfer &transfer) {
 StringRef tf::spaceName(Space space) {
   constexpr StringRef kNames[] = {"global", "shared", "register"};
   return kNames[size_t(space)];
-}
-
-StringRef tf::viaName(Via via) { return kViaNames[size_t(via)]; }
-
-llvm::Expected<Via> tf::parseVia(StringRef name) {
-  for (auto [index, known] : llvm::enumerate(kViaNames))
-    if (name.trim().equals_insensitive(known))
-      return Via(index);
-  return makeError("unknown instruction '{0}'; the choices are {1}", name,
-                   llvm::join(llvm::ArrayRef(kViaNames), ", "));
 }
 
 const ShardLayout *Transfer::shard() const {

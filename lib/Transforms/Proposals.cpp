@@ -15,14 +15,14 @@ namespace {
 struct ThreadMapping {
   /// An open split is the one that the lowering would assign. TMA has none.
   std::optional<ShardLayout> shard;
-  /// In ldmatrix and stmatrix, lanes read and write for each other.
-  std::optional<Opcode> matrix;
+  /// Set where lanes read and write for each other: whether they transpose.
+  std::optional<bool> matrix;
   bool usesAsyncCopy = false;
 
   ThreadMapping(Transfer transfer, const Target &target) {
-    if (transfer.via != Via::Tma && !transfer.shard())
+    if (traitsOf(transfer).takesSplit && !transfer.shard())
       transfer.split = llvm::expectedToOptional(assignSplit(transfer, target));
-    if (transfer.via == Via::Tma || !transfer.shard())
+    if (!traitsOf(transfer).takesSplit || !transfer.shard())
       return;
     shard = *transfer.shard();
     if (transfer.source.space != Space::Shared &&
@@ -33,10 +33,10 @@ struct ThreadMapping {
     if (!plan)
       return;
     for (const Path &path : plan->paths) {
-      usesAsyncCopy |= path.sides.source.isAsync();
-      for (Role role : kRoles)
-        if (path.sides[role].isMatrix())
-          matrix = path.sides[role].opcode;
+      usesAsyncCopy |= path.traits().isAsynchronous;
+      if (path.traits().isWarpCollective)
+        matrix =
+            path.sides.source.transposed || path.sides.destination.transposed;
     }
   }
 
@@ -68,8 +68,7 @@ std::optional<Proposal> Proposal::of(Change change,
         proposal.withoutBarriers.push_back(position);
       continue;
     }
-    // What spans and sectors write depends on their layouts and their width.
-    if (!isMemoryCopy(op) || movesSpans(old.via))
+    if (!isMemoryCopy(op) || traitsOf(old).isLayoutBound)
       return std::nullopt;
     ThreadMapping before(old, target), after(now, target);
     // With cp.async, tf.copy also waits for the asynchronous copies before it.

@@ -152,7 +152,7 @@ private:
   bool runs(Role role, SetId threads, ValueSlice values, int64_t thread) const {
     if (!contains(path.masks[threads], thread))
       return false;
-    if (path.sides[role].isAsync() || path.masks.runTimeModes(role).empty())
+    if (path.traits().isAsynchronous || path.masks.runTimeModes(role).empty())
       return true;
     return llvm::all_of(path.sides[role].valuesOf(values), [&](int value) {
       return existingIndex(role, thread, value).has_value();
@@ -190,7 +190,7 @@ private:
         continue;
       for (auto [at, value] : llvm::enumerate(side.valuesOf(access.values))) {
         std::optional<int64_t> index = existingIndex(role, thread, value);
-        if (!index && !(side.isAsync() && role == Role::Source))
+        if (!index && !(path.traits().isAsynchronous && role == Role::Source))
           result.fault = "an access reaches a masked element";
         if (!index)
           continue;
@@ -199,18 +199,17 @@ private:
           ++result.writes[offset];
         int matrix = at / perRegister * 8, part = at % perRegister;
         int64_t &bit =
-            side.opcode == Opcode::Matrix
+            path.via == Via::Matrix && !side.transposed
                 ? bits[matrix + lane / 4][lane % 4 * perRegister + part]
-            : side.opcode == Opcode::MatrixTransposed
-                ? bits[matrix + lane % 4 * 2 + part][lane / 4]
-                : bits[lane][at];
+            : side.transposed ? bits[matrix + lane % 4 * 2 + part][lane / 4]
+                              : bits[lane][at];
         bit = concrete.baseBytes[role] * 8 + offset * operand.elementBits;
       }
     }
     LaneBytes lanes;
     for (auto [lane, own] : llvm::zip(lanes, bits))
       lane = bytesOf(role, llvm::to_vector(llvm::make_second_range(own)),
-                     side.isMatrix() ? 16 : access.widthBytes);
+                     path.via == Via::Matrix ? 16 : access.widthBytes);
     return lanes;
   }
 
@@ -232,7 +231,7 @@ private:
     for (auto [read, written] : llvm::zip(from, filled))
       if (read.empty())
         written.clear();
-    bool isCached = path.sides.source.opcode == Opcode::AsyncCached;
+    bool isCached = path.via == Via::AsyncCached;
     if (!isCached)
       countByLines(from, filled, total);
     if (isCached || filled != to || mayReadPart(access))
@@ -240,36 +239,34 @@ private:
   }
 
   SideFigures &figuresOf(Role role) {
-    const SidePlan &side = path.sides[role];
     bool global = transfer.operand(role).space == Space::Global;
     bool loads = role == Role::Source;
     Traffic traffic = global
                           ? (loads ? Traffic::GlobalLoad : Traffic::GlobalStore)
-                      : loads          ? Traffic::SharedLoad
-                      : side.isAsync() ? Traffic::AsyncSharedStore
-                                       : Traffic::SharedStore;
+                      : loads                        ? Traffic::SharedLoad
+                      : path.traits().isAsynchronous ? Traffic::AsyncSharedStore
+                                                     : Traffic::SharedStore;
     std::optional<SideFigures> &figures = result.figures[traffic];
     return figures ? *figures : figures.emplace();
   }
 
   void count(Role role, const Access &access, int64_t warp) {
-    const SidePlan &side = path.sides[role];
     bool global = transfer.operand(role).space == Space::Global;
     bool loads = role == Role::Source;
     SideFigures *figures = &figuresOf(role);
     figures->widthBytes = std::max(figures->widthBytes, access.widthBytes);
-    figures->bypassesL1 = global && side.opcode == Opcode::AsyncBypassing;
+    figures->bypassesL1 = global && path.via == Via::AsyncBypassing;
     LaneBytes lanes = lanesOf(role, access, warp, true);
     if (figures->bypassesL1)
       countBypassing(lanes, lanesOf(Role::Destination, access, warp, false),
                      figures->total);
     else if (global)
       countSectors(lanes, figures->total);
-    else if (side.isAsync())
+    else if (path.traits().isAsynchronous)
       countAsync(access, warp, lanes, figures->total);
     else
-      countWavefronts(lanes, side.isMatrix() ? 16 : access.widthBytes,
-                      loads && !side.isMatrix(), figures->total);
+      countWavefronts(lanes, path.via == Via::Matrix ? 16 : access.widthBytes,
+                      loads && path.via != Via::Matrix, figures->total);
   }
 
   const Path &path;

@@ -23,10 +23,6 @@ struct CopyAxes {
 /// Fails on run-time entries, swizzles, and nested modes with no common leaves.
 llvm::Expected<CopyAxes> axesOf(const Transfer &transfer, Role leading);
 
-inline Role otherRole(Role role) {
-  return role == Role::Source ? Role::Destination : Role::Source;
-}
-
 } // namespace tf
 
 #endif // TF_TRANSFER_AXES_H

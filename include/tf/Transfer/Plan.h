@@ -11,18 +11,14 @@
 #ifndef TF_TRANSFER_PLAN_H
 #define TF_TRANSFER_PLAN_H
 
+#include "tf/Transfer/Atom.h"
 #include "tf/Transfer/Masks.h"
 
 namespace tf {
 
-enum class Opcode : uint8_t {
-  /// ld or st.
-  Plain,
-  Matrix,
-  MatrixTransposed,
-  AsyncCached,
-  AsyncBypassing
-};
+/// A shuffle moves one register of this many bits, and a matrix gives each lane
+/// one.
+inline constexpr int kRegisterBits = 32;
 
 /// A stretch of SidePlan::order.
 struct ValueSlice {
@@ -50,25 +46,19 @@ struct Access {
 };
 
 struct SidePlan {
-  Opcode opcode = Opcode::Plain;
   std::vector<int> order;
   /// By rising `values.begin`. For cp.async both sides have the same ones.
   std::vector<Access> accesses;
   /// Some accesses are adjacent but were not joined, so a later compiler stage
   /// must be kept from joining them.
   bool keepApart = false;
+  /// For ldmatrix and stmatrix: whether they have `.trans`.
+  bool transposed = false;
 
   llvm::ArrayRef<int> valuesOf(ValueSlice range) const {
     return llvm::ArrayRef(order).slice(range.begin, range.size);
   }
   int widthBytes() const;
-  bool isAsync() const {
-    return opcode == Opcode::AsyncCached || opcode == Opcode::AsyncBypassing;
-  }
-  bool isShifted() const;
-  bool isMatrix() const {
-    return opcode == Opcode::Matrix || opcode == Opcode::MatrixTransposed;
-  }
   bool operator==(const SidePlan &) const = default;
 };
 
@@ -94,6 +84,8 @@ struct Path {
   llvm::SmallVector<Condition, 2> conditions;
   /// The transfer with the conditions written into its types.
   Transfer transfer;
+  /// The atom that was chosen, which is never `Auto`.
+  Via via = Via::Auto;
   Geometry geometry;
   Masks masks;
   /// Empty for an operand in registers.
@@ -104,7 +96,7 @@ struct Path {
 
   /// "cp.async.cg", or "ld.global + st.shared".
   std::string instruction() const;
-  Via via() const;
+  const AtomTraits &traits() const { return atomOf(via).traits; }
 };
 
 /// The first path whose conditions hold is the one that runs.
@@ -112,33 +104,10 @@ struct Plan {
   llvm::SmallVector<Path, 1> paths;
 };
 
-/// Requires a verified transfer with a split and an operand in memory.
+/// Requires a verified transfer with a split and an operand in memory. Fails if
+/// its atom takes no split.
 llvm::Expected<Plan> planTransfer(const Transfer &transfer,
                                   const Target &target);
-
-/// A matrix gives each lane one register of this many bits.
-inline constexpr int kMatrixRegisterBits = 32;
-
-/// Who holds the first element of a row of a matrix.
-template <typename Int>
-struct MatrixRow {
-  /// Within the warp.
-  Int lane;
-  /// An index into the access's values.
-  Int position;
-};
-
-/// The row whose address the lane `suppliedBy` gives to ldmatrix or stmatrix.
-template <typename Int>
-MatrixRow<Int> matrixRowOf(const Target &target, Opcode opcode, int elementBits,
-                           Int suppliedBy) {
-  Int rows(target.matrixRows.value),
-      perRegister(kMatrixRegisterBits / elementBits);
-  Int row = suppliedBy % rows, first = suppliedBy / rows * perRegister;
-  if (opcode == Opcode::Matrix)
-    return {row * Int(kWarpLanes / target.matrixRows), first};
-  return {row / perRegister, first + row % perRegister};
-}
 
 } // namespace tf
 

@@ -23,7 +23,6 @@
 #ifndef TF_TRANSFER_SPANS_H
 #define TF_TRANSFER_SPANS_H
 
-#include "tf/Transfer/Analyze.h"
 #include "tf/Transfer/Axes.h"
 
 namespace tf {
@@ -113,11 +112,6 @@ private:
 /// shared memory whose strides and offsets agree modulo the width, or need not.
 llvm::Expected<SpanPlan> planSpans(const Transfer &transfer,
                                    const Target &target);
-
-/// What analyzeTransfer gives for a copy by spans.
-llvm::Expected<TransferResult> analyzeSpans(const Transfer &transfer,
-                                            const Target &target,
-                                            AnalysisOptions options);
 
 } // namespace tf
 

@@ -62,8 +62,6 @@ llvm::Expected<TmaPlan> planTma(const Transfer &transfer, const Target &target);
 /// planTma for a copy that is pinned to TMA, and so may have no split or width.
 llvm::Expected<TmaPlan> planPinnedTma(const Transfer &transfer,
                                       const Target &target);
-llvm::Expected<TransferResult> analyzePinnedTma(const Transfer &transfer,
-                                                const Target &target);
 
 /// Nothing unless the copy is between global and shared memory.
 std::optional<TmaVerdict> judgeTma(const Transfer &transfer,

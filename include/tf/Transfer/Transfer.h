@@ -18,31 +18,25 @@ namespace tf {
 enum class Space : uint8_t { Global, Shared, Register };
 llvm::StringRef spaceName(Space space);
 
-/// The instructions that a copy can be pinned to.
+/// The atom that makes a copy: see Atom.h. `Auto` leaves the choice to the
+/// plan.
 enum class Via : uint8_t {
-  Auto,
-  LoadStore,
-  AsyncCached,
-  AsyncBypassing,
-  Matrix,
-  Tma,
-  /// See Spans.h for these two.
-  Spans,
-  Sectors,
-  /// See Shifted.h.
-  Shifted
+#define TF_ATOM(Name, Spelling) Name,
+#include "tf/Transfer/Atoms.def"
 };
 inline bool movesSpans(Via via) {
   return via == Via::Spans || via == Via::Sectors;
 }
-/// "auto", "ld-st", "cp.async.ca", "cp.async.cg", "matrix", "tma", "spans",
-/// "sectors" or "shifted".
+/// The name that pins an atom, such as "cp.async.cg".
 llvm::StringRef viaName(Via via);
 llvm::Expected<Via> parseVia(llvm::StringRef name);
 
 enum class Role : uint8_t { Source, Destination };
 inline constexpr std::array kRoles = {Role::Source, Role::Destination};
 llvm::StringRef roleName(Role role);
+inline Role otherRole(Role role) {
+  return role == Role::Source ? Role::Destination : Role::Source;
+}
 
 /// One T for the source and one for the destination.
 template <typename T>
