@@ -244,7 +244,7 @@ struct AsyncCopyAtom : VectorAtom {
     SampleRequest request{trafficOf(at.map().space, at.role),
                           at.lanesIn(at.offsets)};
     auto sourceBytes = sourceBytesOf(at);
-    LaneMask zeroed = 0;
+    LaneMask zeroed = at.isEmptyTile ? request.access.active : 0;
     for (auto [lane, bytes] : llvm::enumerate(sourceBytes))
       zeroed |= LaneMask(!bytes) << lane;
     if (at.role == Role::Destination) {

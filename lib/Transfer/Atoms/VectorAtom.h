@@ -24,6 +24,9 @@ struct CountedSide {
   /// which is planned again with its own extents.
   const Path &running;
   Role role;
+  /// Whether a run-time extent of 0 masks the whole tile. An asynchronous copy
+  /// still runs its instructions then, to write zeros.
+  bool isEmptyTile = false;
 
   const SidePlan &plan() const { return path.sides[role]; }
   const MemoryMap &map() const { return *path.geometry.memory[role]; }

@@ -98,7 +98,7 @@ private:
   void addSide(const CountedSide &side, int64_t work) {
     const Path &path = side.path;
     Role role = side.role;
-    bool wholeTile = &path == &side.running;
+    bool wholeTile = &path == &side.running && !side.isEmptyTile;
     SideCounter counter(side);
     const Geometry &geometry = path.geometry;
     auto enumerate = [&](Role which, int64_t limit) {
@@ -144,6 +144,10 @@ private:
       if (auto planned = llvm::expectedToOptional(planPath(edge, target)))
         addCase(*planned, path, kBindingWork / std::ssize(cases));
     }
+    // Zeros have a rule of their own, and may cost more than data.
+    if (path.traits().bypassesL1)
+      addSide({target, path, path, Role::Destination, /*isEmptyTile=*/true},
+              kBindingWork);
     for (Role role : kRoles)
       if (!complete && !path.masks.runTimeModes(role).empty())
         envelopes[role].allowBytesPerSector(target, narrowestPiece(path, role));
