@@ -2,6 +2,7 @@
 
 #include "tf/Model/Cost.h"
 
+#include "tf/Target/Occupancy.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -78,11 +79,8 @@ int64_t tf::barrierCost(int64_t threads) {
 
 double tf::occupancyLoss(const Target &target, int64_t threads,
                          int64_t bytesBefore, int64_t bytesAfter) {
-  int64_t reserved =
-      target.sharedBytesPerMultiprocessor - target.sharedBytesPerBlock;
   auto residentThreads = [&](int64_t bytes) {
-    int64_t blocks = target.sharedBytesPerMultiprocessor /
-                     std::max<int64_t>(bytes + reserved, 1);
+    int64_t blocks = residentBlocks(target, {threads, bytes});
     return double(std::clamp<int64_t>(blocks * threads, 1, kSaturatingThreads));
   };
   return std::max(1.0,

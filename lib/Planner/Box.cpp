@@ -2,6 +2,7 @@
 
 #include "Box.h"
 
+#include "tf/Target/Occupancy.h"
 #include "tf/Transfer/Geometry.h"
 
 #include <numeric>
@@ -9,17 +10,14 @@
 using namespace tf;
 using namespace tf::planner;
 
-/// Read plus written.
-constexpr double kMaxCachedBytes = 32 << 20;
-
-int64_t Side::runOf(llvm::ArrayRef<int64_t> corner,
-                    llvm::ArrayRef<int64_t> extents) const {
+int64_t StridedTensor::runOf(llvm::ArrayRef<int64_t> subtile,
+                             llvm::ArrayRef<int64_t> extents) const {
   int64_t run = 1;
   for (int axis : order) {
     if (strides[axis] != run)
       break;
-    run *= corner[axis];
-    if (corner[axis] < extents[axis])
+    run *= subtile[axis];
+    if (subtile[axis] < extents[axis])
       break;
   }
   return run;
@@ -33,81 +31,83 @@ Box::Box(const Transfer &copy, CopyAxes given)
   for (const CopyAxis &axis : loops.axes)
     extents.push_back(axis.extent);
   for (Role role : kRoles) {
-    Side &side = sides[role];
-    side.elementBits = copy.operand(role).elementBits;
-    side.baseAlignment = side.elementsIn(copy.operand(role).alignBytes);
-    side.lowest = side.highest = loops.offset[role];
+    StridedTensor &tensor = tensors[role];
+    tensor.elementBits = copy.operand(role).elementBits;
+    tensor.baseAlignment = tensor.elementsIn(copy.operand(role).alignBytes);
+    tensor.lowest = tensor.highest = loops.offset[role];
     for (const CopyAxis &axis : loops.axes) {
-      side.lowest +=
+      tensor.lowest +=
           std::min<int64_t>(axis.stride[role], 0) * (axis.extent - 1);
-      side.highest +=
+      tensor.highest +=
           std::max<int64_t>(axis.stride[role], 0) * (axis.extent - 1);
-      side.order.push_back(int(side.strides.size()));
-      side.strides.push_back(std::abs(axis.stride[role]));
+      tensor.order.push_back(int(tensor.strides.size()));
+      tensor.strides.push_back(std::abs(axis.stride[role]));
     }
     auto rank = [&](int axis) {
-      return std::tuple(!side.strides[axis], side.strides[axis], axis);
+      return std::tuple(!tensor.strides[axis], tensor.strides[axis], axis);
     };
-    llvm::sort(side.order,
+    llvm::sort(tensor.order,
                [&](int one, int other) { return rank(one) < rank(other); });
   }
 }
 
 int64_t Box::stepOf(Role role, const Tile &tile) const {
   int64_t bits = 0;
-  for (int axis : sides[role].order)
+  for (int axis : tensors[role].order)
     if (int64_t last = extents[axis] - tile.extents[axis])
-      bits |= std::gcd(tile.paceOf(axis), last) * sides[role].strides[axis];
+      bits |= std::gcd(tile.paceOf(axis), last) * tensors[role].strides[axis];
   return bits & -bits;
 }
 
-/// The bits of all distances below `limit` between the runs of corners.
-static int64_t distanceBits(const Side &side, llvm::ArrayRef<int64_t> extents,
-                            llvm::ArrayRef<int64_t> corner, const Tile &tile,
+/// The bits of all distances below `limit` between the runs of subtiles.
+static int64_t distanceBits(const StridedTensor &tensor,
+                            llvm::ArrayRef<int64_t> extents,
+                            llvm::ArrayRef<int64_t> subtile, const Tile &tile,
                             int64_t limit) {
   int64_t bits = 0, run = 1;
   bool inRun = true;
-  for (int axis : side.order) {
-    inRun &= side.strides[axis] == run;
+  for (int axis : tensor.order) {
+    inRun &= tensor.strides[axis] == run;
     if (inRun)
-      run *= corner[axis];
-    if (inRun && corner[axis] < tile.extents[axis])
+      run *= subtile[axis];
+    if (inRun && subtile[axis] < tile.extents[axis])
       bits |= run;
-    else if (!inRun && tile.extents[axis] > 1 && side.strides[axis] < limit)
-      bits |= side.strides[axis];
-    inRun &= corner[axis] == extents[axis];
+    else if (!inRun && tile.extents[axis] > 1 && tensor.strides[axis] < limit)
+      bits |= tensor.strides[axis];
+    inRun &= subtile[axis] == extents[axis];
   }
   return bits;
 }
 
-int64_t Box::alignmentOf(Role role, llvm::ArrayRef<int64_t> corner,
+int64_t Box::alignmentOf(Role role, llvm::ArrayRef<int64_t> subtile,
                          const Tile &tile) const {
-  const Side &side = sides[role];
-  return powerOfTwoIn(side.baseAlignment | side.lowest | stepOf(role, tile) |
-                      distanceBits(side, extents, corner, tile, INT64_MAX));
+  const StridedTensor &tensor = tensors[role];
+  return powerOfTwoIn(tensor.baseAlignment | tensor.lowest |
+                      stepOf(role, tile) |
+                      distanceBits(tensor, extents, subtile, tile, INT64_MAX));
 }
 
-int64_t Box::alignmentInRow(Role role, llvm::ArrayRef<int64_t> corner,
+int64_t Box::alignmentInRow(Role role, llvm::ArrayRef<int64_t> subtile,
                             const Tile &tile) const {
-  const Side &side = sides[role];
-  return powerOfTwoIn(distanceBits(side, extents, corner, tile,
-                                   side.runOf(tile.extents, extents)));
+  const StridedTensor &tensor = tensors[role];
+  return powerOfTwoIn(distanceBits(tensor, extents, subtile, tile,
+                                   tensor.runOf(tile.extents, extents)));
 }
 
 CopyKind Box::kind(const Target &target) const {
-  const Side &source = sides.source;
+  const StridedTensor &source = tensors.source;
   int64_t elements = sizeOf(extents);
-  if (source.bytesIn(elements) + sides.destination.bytesIn(elements) <=
-      kMaxCachedBytes)
+  if (source.bytesIn(elements) + tensors.destination.bytesIn(elements) <=
+      capacitiesOf(target).l2WorkingSetBytes)
     return CopyKind::Cached;
   // Rows end at the latest at the destination's fastest axis.
   int64_t bits = source.baseAlignment | source.lowest;
   for (int axis : llvm::drop_begin(source.order))
-    if (source.strides[axis] >= source.strides[sides.destination.order[0]] &&
+    if (source.strides[axis] >= source.strides[tensors.destination.order[0]] &&
         source.strides[axis] > source.elementsIn(target.lineBytes))
       bits |= source.strides[axis];
-  return bits % source.elementsIn(target.lineBytes) ? CopyKind::PartedLines
-                                                    : CopyKind::WholeLines;
+  return bits % source.elementsIn(target.lineBytes) ? CopyKind::MisalignedRows
+                                                    : CopyKind::AlignedRows;
 }
 
 int64_t Box::tilesAlong(int axis, const Tile &tile) const {
@@ -117,7 +117,7 @@ int64_t Box::tilesAlong(int axis, const Tile &tile) const {
 
 int64_t Box::tileCount(const Tile &tile) const {
   int64_t count = 1;
-  for (int axis : sides.source.order)
+  for (int axis : tensors.source.order)
     count *= tilesAlong(axis, tile);
   return count;
 }

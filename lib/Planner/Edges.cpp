@@ -42,13 +42,13 @@ void cutEdge(const Transfer &copy, Boxes &boxes, Cut cut, Role role,
   boxes.emplace_back(copy, edge);
 }
 
-/// The thinnest that moves an end of the source by `distance`, and keeps the
+/// The thinnest cut that moves an end of the source by `distance` and keeps the
 /// destination aligned.
 std::optional<Cut> thinnestCut(const Box &box, int64_t distance,
                                const Target &target) {
   Shape grains = grainsOf(box, Role::Destination, target);
   std::optional<Cut> best;
-  for (auto [axis, stride] : llvm::enumerate(box.sides.source.strides)) {
+  for (auto [axis, stride] : llvm::enumerate(box.tensors.source.strides)) {
     if (!stride)
       continue;
     Cut cut{int(axis), int64_t(llvm::alignTo(llvm::divideCeil(distance, stride),
@@ -66,17 +66,17 @@ Boxes planner::cutIntoBoxes(const Transfer &copy, CopyAxes loops,
   Boxes boxes{Box(copy, std::move(loops))};
   for (Role role : kRoles) {
     const Box &bulk = boxes.front();
-    const Side &side = bulk.sides[role];
+    const StridedTensor &tensor = bulk.tensors[role];
     // Only the last axis of the tensor's one run can end out of step alone.
-    int64_t run = side.runOf(bulk.extents, bulk.extents);
-    const int *last = llvm::find_if(side.order, [&](int axis) {
-      return side.strides[axis] * bulk.extents[axis] == run;
+    int64_t run = tensor.runOf(bulk.extents, bulk.extents);
+    const int *last = llvm::find_if(tensor.order, [&](int axis) {
+      return tensor.strides[axis] * bulk.extents[axis] == run;
     });
-    int64_t sector = side.elementsIn(target.sectorBytes);
+    int64_t sector = tensor.elementsIn(target.sectorBytes);
     if (run == 1 ||
         bulk.alignmentOf(role, bulk.extents, {bulk.extents}) < sector)
       continue;
-    int64_t grain = sector / std::gcd(sector, side.strides[*last]);
+    int64_t grain = sector / std::gcd(sector, tensor.strides[*last]);
     if (Cut cut{*last, bulk.extents[*last] % grain};
         cut.count && cut.isThinIn(bulk))
       cutEdge(copy, boxes, cut, role, /*atTop=*/true);
@@ -86,7 +86,7 @@ Boxes planner::cutIntoBoxes(const Transfer &copy, CopyAxes loops,
 
 std::optional<Boxes> planner::clearSourceEnds(const Transfer &copy, Boxes boxes,
                                               const Target &target) {
-  Side whole = boxes.front().sides.source;
+  StridedTensor whole = boxes.front().tensors.source;
   std::tie(whole.lowest, whole.highest) = copy.source.layout.offsetRange();
   int64_t span = whole.elementsIn(target.widestSharedBytes);
   // The most elements from an end to the first boundary of a span within.
@@ -94,7 +94,7 @@ std::optional<Boxes> planner::clearSourceEnds(const Transfer &copy, Boxes boxes,
     return whole.baseAlignment < span ? span - 1 : inwards & (span - 1);
   };
   for (bool atTop : {false, true}) {
-    const Side &bulk = boxes.front().sides.source;
+    const StridedTensor &bulk = boxes.front().tensors.source;
     int64_t distance =
         atTop ? bulk.highest - whole.highest + partOfSpan(whole.highest + 1)
               : whole.lowest - bulk.lowest + partOfSpan(-whole.lowest);

@@ -14,7 +14,8 @@ using Boxes = llvm::SmallVector<Box, 1>;
 Boxes cutIntoBoxes(const Transfer &copy, CopyAxes loops, const Target &target);
 
 /// Cuts more, if needed, so that every span that the bulk touches lies between
-/// the source's first element and its last. Nothing if no thin edge would do.
+/// the source's first element and its last. Returns nothing if that would take
+/// a thick edge.
 std::optional<Boxes> clearSourceEnds(const Transfer &copy, Boxes boxes,
                                      const Target &target);
 

@@ -27,9 +27,9 @@ public:
   /// Adds digits along one side's axes until its run has about `bytes`. Past
   /// a gap in that side's memory, the run counts as if there were none.
   void walk(Role role, double bytes) {
-    const Side &side = box.sides[role];
-    double wanted = bytes / side.bytesIn(1);
-    for (int axis : side.order) {
+    const StridedTensor &tensor = box.tensors[role];
+    double wanted = bytes / tensor.bytesIn(1);
+    for (int axis : tensor.order) {
       wanted /= double(covered[axis]);
       int64_t count = groupOf(left[axis], wanted,
                               axis == tile.seamAxis ? 0 : kMaxRepeatedShare);

@@ -57,16 +57,14 @@ tf::planCopy(const Transfer &copy, const Target &target, const Tuning &tuning) {
   // Further edges are cut only if shifted loads prove to be worth them.
   std::optional<Boxes> cleared = clearSourceEnds(copy, boxes, target);
   boxes.front().mayShiftLoads = cleared.has_value();
-  std::optional<Tiling> tiling = findTiling(boxes.front(), weights, target);
-  if (tiling && tiling->mapping.shifted.source && cleared &&
+  llvm::Expected<Tiling> tiling = findTiling(boxes.front(), weights, target);
+  if (tiling && tiling->layout.shifted.source && cleared &&
       cleared->size() > boxes.size()) {
     boxes = std::move(*cleared);
     tiling = findTiling(boxes.front(), weights, target);
   }
   if (!tiling)
-    return makeError("tiles would part the two 4-bit elements of a byte; every "
-                     "row must start at a byte, and the destination's must end "
-                     "at one");
+    return tiling.takeError();
   const BlockOrder &order = tuning.orderFor(kind);
   PlannedCopy plan = planBulk(boxes.front(), *tiling, order, target);
   plan.kind = kind;

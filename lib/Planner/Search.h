@@ -8,16 +8,16 @@
 namespace tf::planner {
 
 struct Tiling {
-  Mapping mapping;
-  ByRole<std::optional<Stage>> stages;
+  ThreadLayout layout;
+  ByRole<TileCopies> copies;
   Terms terms;
-  /// Of all tiles together.
+  /// The weighted terms of all tiles together.
   double cost = 0;
 };
 
-/// Nothing if every tile would part the two halves of a byte.
-std::optional<Tiling> findTiling(const Box &box, const CostVector &weights,
-                                 const Target &target);
+/// Fails if every tile would cut a byte between its two elements.
+llvm::Expected<Tiling> findTiling(const Box &box, const CostVector &weights,
+                                  const Target &target);
 
 } // namespace tf::planner
 

@@ -4,6 +4,7 @@
 
 #include "tf/Transfer/Geometry.h"
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -13,7 +14,8 @@ using namespace tf::planner;
 
 namespace {
 
-/// Of the wider side. Two stages of it fit without opting in to more memory.
+/// The limit on a tile of the wider element type. A stage of this size fits
+/// without opting in to more shared memory.
 constexpr int64_t kMaxTileBytes = 40 << 10;
 
 /// The extent near `wanted`, a multiple of `grain`, that overlaps least and
@@ -28,13 +30,15 @@ int64_t roundExtent(int64_t wanted, int64_t grain, int64_t whole) {
   int64_t pace =
       std::max<int64_t>(grain, llvm::bit_floor(uint64_t(wanted)) / 16);
   int64_t best = 0;
-  double least = INFINITY;
+  double least = INFINITY, wantedBits = std::log2(wanted);
   for (int64_t extent = llvm::alignTo(llvm::divideCeil(wanted * 2, 3), pace);
        2 * extent <= 3 * wanted; extent += pace) {
     double overlap = double(llvm::alignTo(whole, extent)) / double(whole);
-    double odd = 1 - std::log2(powerOfTwoIn(extent)) / std::log2(wanted);
-    double score =
-        overlap + kOddPenalty * std::max(odd, 0.0) +
+    double odd = 1 - std::countr_zero(uint64_t(extent)) / wantedBits;
+    double score = overlap + kOddPenalty * std::max(odd, 0.0);
+    if (score >= least)
+      continue;
+    score +=
         kDistancePenalty * std::abs(std::log2(double(extent) / double(wanted)));
     if (score < least) {
       least = score;
@@ -49,9 +53,9 @@ int64_t roundExtent(int64_t wanted, int64_t grain, int64_t whole) {
 Shape spanGrainsOf(const Box &box, const Target &target) {
   Shape grains(box.extents.size(), 1);
   for (Role role : kRoles) {
-    const Side &side = box.sides[role];
-    int64_t &grain = grains[side.order[0]];
-    grain = std::max(grain, side.elementsIn(target.widestSharedBytes));
+    const StridedTensor &tensor = box.tensors[role];
+    int64_t &grain = grains[tensor.order[0]];
+    grain = std::max(grain, tensor.elementsIn(target.widestSharedBytes));
   }
   return grains;
 }
@@ -61,7 +65,7 @@ Shape growWithGrains(const Box &box, ByRole<int64_t> wanted,
   Shape tile(box.extents.size(), 1);
   for (Role role : kRoles) {
     int64_t taken = 1;
-    for (int axis : box.sides[role].order) {
+    for (int axis : box.tensors[role].order) {
       int64_t more = std::max<int64_t>(1, (wanted[role] + taken / 2) / taken);
       int64_t extent = roundExtent(more, grains[axis], box.extents[axis]);
       tile[axis] = std::max(tile[axis], extent);
@@ -73,21 +77,24 @@ Shape growWithGrains(const Box &box, ByRole<int64_t> wanted,
   return tile;
 }
 
-/// Nothing if a seam would save no sector, or take over a third of the tile.
+/// The tile with an overlap that lets it store only whole sectors. Returns
+/// nothing if that would save no sector, or take over a third of the tile.
 std::optional<Tile> withSeam(const Box &box, const Shape &extents,
                              const Shape &grains, const Target &target) {
-  const Side &side = box.sides.destination;
-  int64_t sector = side.elementsIn(target.sectorBytes);
-  int64_t run = side.runOf(extents, box.extents);
-  const int *axis = llvm::find_if(
-      side.order, [&](int each) { return extents[each] < box.extents[each]; });
+  const StridedTensor &tensor = box.tensors.destination;
+  int64_t sector = tensor.elementsIn(target.sectorBytes);
+  int64_t run = tensor.runOf(extents, box.extents);
+  const int *axis = llvm::find_if(tensor.order, [&](int each) {
+    return extents[each] < box.extents[each];
+  });
   Tile tile{extents};
-  if (axis == side.order.end() || side.strides[*axis] * extents[*axis] != run ||
+  if (axis == tensor.order.end() ||
+      tensor.strides[*axis] * extents[*axis] != run ||
       (box.alignmentOf(Role::Destination, extents, tile) | run) % sector == 0)
     return std::nullopt;
   tile.seamAxis = *axis;
   tile.seam = int64_t(llvm::alignTo(
-      llvm::divideCeil(sector, side.strides[*axis]), grains[*axis]));
+      llvm::divideCeil(sector, tensor.strides[*axis]), grains[*axis]));
   if (3 * tile.seam > extents[*axis])
     return std::nullopt;
   return tile;
@@ -99,14 +106,14 @@ Shape planner::grainsOf(const Box &box, llvm::ArrayRef<Role> roles,
                         const Target &target) {
   Shape grains(box.extents.size(), 1);
   for (Role role : roles) {
-    const Side &side = box.sides[role];
-    int64_t run = side.runOf(box.extents, box.extents);
+    const StridedTensor &tensor = box.tensors[role];
+    int64_t run = tensor.runOf(box.extents, box.extents);
     int64_t outside = box.alignmentOf(role, box.extents, {box.extents}) |
-                      side.elementsIn(target.sectorBytes);
+                      tensor.elementsIn(target.sectorBytes);
     for (auto [grain, stride, extent] :
-         llvm::zip(grains, side.strides, box.extents)) {
+         llvm::zip(grains, tensor.strides, box.extents)) {
       int64_t kept = stride < run ? powerOfTwoIn(outside | stride * extent) : 1;
-      kept = std::max(kept, side.elementsIn(1));
+      kept = std::max(kept, tensor.elementsIn(1));
       grain = std::max(grain, kept / std::gcd(kept, stride));
     }
   }
@@ -119,8 +126,8 @@ Tile planner::growTile(const Box &box, ByRole<int64_t> wanted,
 }
 
 std::vector<Tile> planner::listTiles(const Box &box, const Target &target) {
-  int64_t most = std::min(box.sides.source.elementsIn(kMaxTileBytes),
-                          box.sides.destination.elementsIn(kMaxTileBytes));
+  int64_t most = std::min(box.tensors.source.elementsIn(kMaxTileBytes),
+                          box.tensors.destination.elementsIn(kMaxTileBytes));
   std::set<Shape> seen;
   std::vector<Tile> tiles;
   // Alignment can cost more than it saves, so each side also goes without.

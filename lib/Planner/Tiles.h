@@ -17,8 +17,8 @@ Shape grainsOf(const Box &box, llvm::ArrayRef<Role> roles,
 /// overlaps its neighbours little.
 Tile growTile(const Box &box, ByRole<int64_t> wanted, const Target &target);
 
-/// Every distinct such tile that a block can hold, and again with a seam if its
-/// rows would part sectors of the destination.
+/// Every distinct tile of growTile's kind that a block can hold. One whose rows
+/// would end within sectors of the destination is listed again with a seam.
 std::vector<Tile> listTiles(const Box &box, const Target &target);
 
 } // namespace tf::planner

@@ -13,7 +13,7 @@ constexpr CostVector kStreamingWeights = {
     0.0528,  // DestinationRuns
     0.0527,  // SourcePages
     0.0901,  // DestinationPages
-    1.51,    // PartedSectors
+    1.51,    // StraddledSectors
     18.4,    // Blocks
     0.0549,  // LoadLines
     0.0188,  // StoreLines
@@ -24,13 +24,13 @@ constexpr CostVector kStreamingWeights = {
     0.00765, // Instructions
     0.226,   // ShiftedLoads
     1.9,     // ShiftedSpans
-    37.6,    // Imbalance
+    37.6,    // TailEffect
     0.00385, // SourceStage
     0.00401, // DestinationStage
-    0.0486,  // Starvation
-    0.014,   // Crowding
+    0.0486,  // ExposedLatency
+    0.014,   // BytesInFlight
     0.0342,  // ThreadSectors
-    0.175,   // Lumpiness
+    0.175,   // InverseOccupancy
     0.134,   // DirectLoads
     0.417,   // DirectStores
     0.23,    // ExcessRequests
@@ -47,7 +47,7 @@ constexpr CostVector kCachedWeights = {
     0.294,   // DestinationRuns
     2.46,    // SourcePages
     9.17,    // DestinationPages
-    1.6,     // PartedSectors
+    1.6,     // StraddledSectors
     3.28,    // Blocks
     0.0699,  // LoadLines
     0.0617,  // StoreLines
@@ -58,13 +58,13 @@ constexpr CostVector kCachedWeights = {
     0.00241, // Instructions
     1.39,    // ShiftedLoads
     2.39,    // ShiftedSpans
-    72.1,    // Imbalance
+    72.1,    // TailEffect
     0.314,   // SourceStage
     0.0062,  // DestinationStage
-    1.44,    // Starvation
-    0.0521,  // Crowding
+    1.44,    // ExposedLatency
+    0.0521,  // BytesInFlight
     0.0274,  // ThreadSectors
-    0.518,   // Lumpiness
+    0.518,   // InverseOccupancy
     0.143,   // DirectLoads
     0.272,   // DirectStores
     0.101,   // ExcessRequests
@@ -74,8 +74,8 @@ constexpr CostVector kCachedWeights = {
 
 constexpr decltype(Tuning::orders) kOrders = {{
     {32768, 1024, 128}, // Cached
-    {8192, 1024, 128},  // WholeLines
-    {8192, 4096, 128},  // PartedLines
+    {8192, 1024, 128},  // AlignedRows
+    {8192, 4096, 128},  // MisalignedRows
 }};
 
 const Tuning &tf::defaultTuning() {

@@ -207,7 +207,7 @@ TEST_F(PlannedKernels, CopyThinEdgesApart) {
 
 TEST_F(PlannedKernels, CopyOddRowsWithSeams) {
   Tuning tuning = defaultTuning();
-  tuning.cached[size_t(CostTerm::PartedSectors)] = 1e3;
+  tuning.cached[size_t(CostTerm::StraddledSectors)] = 1e3;
   PlannedCopy plan =
       checkUnder(tuning, {tensorOf("f32", 32, "(20001,24):(24,1)"),
                           tensorOf("f32", 32, "(20001,24):(1,20001)")});
@@ -226,6 +226,87 @@ TEST_F(PlannedKernels, ShiftOddBytesWithinTheirBuffers) {
                             tensorOf("ui8", 8, "(511,513):(1,511)")});
     ASSERT_GT(plan.regions.size(), 1U) << from;
     EXPECT_EQ(plan.regions[0].copies[0].via, Via::Shifted) << from;
+  }
+}
+
+/// The route of a plan's bulk, such as "spans, ld-st, ld-st".
+std::string routeOf(const PlannedCopy &plan) {
+  llvm::SmallVector<std::string> names;
+  for (const Transfer &copy : plan.regions[0].copies)
+    names.push_back(
+        viaName(copy.via).str() +
+        (copy.destination.layout.swizzle.isIdentity() ? "" : " swizzled"));
+  return llvm::join(names, ", ");
+}
+
+/// Large copies have weights of their own, and take too long to execute. So a
+/// small copy of the same form is planned with those weights, and must take the
+/// same route.
+TEST_F(PlannedKernels, CopySmallTensorsAsLargeOnes) {
+  struct Case {
+    llvm::StringRef type;
+    int bits;
+    ByRole<llvm::StringRef> large, small;
+    llvm::StringRef route;
+  };
+  const Case cases[] = {
+      {"f32",
+       32,
+       {"(8192,8192):(8192,1)", "(8192,8192):(1,8192)"},
+       {"(256,256):(256,1)", "(256,256):(1,256)"},
+       "ld-st, ld-st swizzled, ld-st"},
+      {"ui8",
+       8,
+       {"(16384,16384):(16384,1)", "(16384,16384):(1,16384)"},
+       {"(512,512):(512,1)", "(512,512):(1,512)"},
+       "ld-st, ld-st swizzled, ld-st"},
+      {"f32",
+       32,
+       {"(8191,8193):(8193,1)", "(8191,8193):(1,8191)"},
+       {"(511,513):(513,1)", "(511,513):(1,511)"},
+       "spans, ld-st, ld-st, sectors"},
+      {"ui8",
+       8,
+       {"(16383,16385):(16385,1)", "(16383,16385):(1,16383)"},
+       {"(511,513):(513,1)", "(511,513):(1,511)"},
+       "shifted, ld-st, sectors"},
+      {"bf16",
+       16,
+       {"(50257,4096):(4096,1)", "(50257,4096):(1,50257)"},
+       {"(1105,256):(256,1)", "(1105,256):(1,1105)"},
+       "ld-st, ld-st, sectors"},
+      {"bf16",
+       16,
+       {"1 o (16384,8192):(8193,1)", "(16384,8192):(8192,1)"},
+       {"1 o (16,8192):(8193,1)", "(16,8192):(8192,1)"},
+       "spans, ld-st, ld-st, ld-st"},
+      {"ui8",
+       8,
+       {"(67108864,3):(3,1)", "(67108864,3):(1,67108864)"},
+       {"(65536,3):(3,1)", "(65536,3):(1,65536)"},
+       "spans, ld-st, ld-st, spans"},
+  };
+  for (const Case &each : cases) {
+    SCOPED_TRACE(each.large.source.str());
+    auto tensorsOf = [&](ByRole<llvm::StringRef> layouts) {
+      return ByRole<Tensor>{
+          tensorOf(each.type, each.bits, layouts.source),
+          tensorOf(each.type, each.bits, layouts.destination)};
+    };
+    auto [source, destination] = tensorsOf(each.large);
+    PlannedCopy large =
+        llvm::cantFail(planCopy({source.operand.layout.layout.shape(),
+                                 source.operand, destination.operand},
+                                defaultTarget()));
+    ASSERT_NE(large.kind, CopyKind::Cached);
+    EXPECT_EQ(routeOf(large), each.route);
+
+    Tuning tuning = defaultTuning();
+    tuning.cached = tuning.streaming;
+    tuning.orders.fill(tuning.orderFor(large.kind));
+    // The last wave is nothing to a large grid.
+    tuning.cached[size_t(CostTerm::TailEffect)] = 0;
+    EXPECT_EQ(routeOf(checkUnder(tuning, tensorsOf(each.small))), each.route);
   }
 }
 

@@ -66,6 +66,34 @@ bool expectNoneBetter(const CopyProgram &program,
   return chosen.cost < before.cost;
 }
 
+TEST(SharedLayout, KeepsItsOrderBySwizzleOrUnderSpansByPadding) {
+  auto layout = [](llvm::StringRef text) {
+    return llvm::cantFail(parseComposedLayout(text));
+  };
+  // Each of 32 threads reads one row of floats, and the rows run backwards.
+  MemoryTile tile{layout("992 o (32,32):(-32,1)"), 32, 128};
+  Operand shared{Space::Shared, 32, tile.layout, 128};
+  Transfer fill{
+      {32, 32}, {Space::Global, 32, layout("(32,32):(64,1)"), 256}, shared};
+  fill.blockThreads = 32;
+  Transfer read{{32, 32}, shared, {Space::Register, 32}};
+  read.destination.shard.threadValue = layout("(32,32):(1,32)");
+  auto search = [&](int64_t maxBytes) {
+    return llvm::cantFail(searchSharedLayout(
+        tile, {{read, Role::Source}, {fill, Role::Destination}},
+        defaultTarget(), {.maxBytes = maxBytes, .paddableStrides = Shape{32}}));
+  };
+  SharedLayoutChoice swizzled = search(0);
+  EXPECT_TRUE(swizzled.isConflictFree());
+  EXPECT_EQ(swizzled.tile.layout.layout, tile.layout.layout);
+
+  fill.via = Via::Spans;
+  SharedLayoutChoice padded = search(0);
+  EXPECT_TRUE(padded.isConflictFree());
+  EXPECT_EQ(padded.tile.layout, layout("1116 o (32,32):(-36,1)"));
+  EXPECT_EQ(search(4096).tile.layout, tile.layout);
+}
+
 TEST(SharedLayout, NoSwizzleOfCuTeIsBetter) {
   std::vector<Swizzle> swizzles;
   for (int bits = 1; bits <= 5; ++bits)

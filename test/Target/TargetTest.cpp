@@ -1,6 +1,7 @@
 //===- TargetTest.cpp - Finding targets, and their facts ------------------===//
 
 #include "tf/Target/Target.h"
+#include "tf/Target/Occupancy.h"
 
 #include "gmock/gmock.h"
 
@@ -39,6 +40,24 @@ TEST(Target, SharedMemoryOfTheEmbeddedAndLaterChips) {
         std::pair("sm_103a", 227), std::pair("sm_110f", 227),
         std::pair("sm_121", 99)})
     EXPECT_EQ(get(name).sharedBytesPerBlock.value, kibibytes * 1024) << name;
+}
+
+TEST(Target, ResidentBlocksMeetEveryLimit) {
+  auto blocks = [](llvm::StringRef name, BlockResources block) {
+    return residentBlocks(get(name), block);
+  };
+  EXPECT_EQ(blocks("sm_75", {256}), 4);
+  EXPECT_EQ(blocks("sm_86", {256}), 6);
+  EXPECT_EQ(blocks("sm_90", {256}), 8);
+  EXPECT_EQ(blocks("sm_86", {32}), 16);
+  EXPECT_EQ(blocks("sm_120", {32}), 24);
+  EXPECT_EQ(blocks("sm_90", {32}), 32);
+  // A part of a warp takes a whole one.
+  EXPECT_EQ(blocks("sm_90", {65}), 21);
+  EXPECT_EQ(blocks("sm_90", {.threads = 256, .registersPerThread = 64}), 4);
+  // The driver's 1 KiB a block leaves no room for a fourth.
+  EXPECT_EQ(blocks("sm_90", {.threads = 256, .sharedBytes = 57 << 10}), 3);
+  EXPECT_EQ(blocks("sm_86", {.threads = 256, .sharedBytes = 100 << 10}), 0);
 }
 
 TEST(Target, OnlyWideAccessesAndFamiliesNeedANewerPtxOnBlackwell) {

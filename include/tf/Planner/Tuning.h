@@ -14,50 +14,48 @@
 
 namespace tf {
 
+/// What is counted for one tile.
 enum class CostTerm : uint8_t {
-  /// The sectors of each tensor that a tile covers.
+  /// The sectors, lines, separate runs and pages that it covers in each tensor.
   SourceSectors,
   DestinationSectors,
-  /// Its lines.
   SourceLines,
   DestinationLines,
-  /// Its separate stretches.
   SourceRuns,
   DestinationRuns,
-  /// Its pages.
   SourcePages,
   DestinationPages,
-  /// Sectors of the destination that it shares with another tile.
-  PartedSectors,
+  /// The sectors of the destination that it shares with another tile.
+  StraddledSectors,
   Blocks,
-  /// Lines, summed over the requests.
+  /// The lines of each global request, summed over the requests.
   LoadLines,
   StoreLines,
-  /// Of those, the ones beyond what the bytes need, on a side with no stage.
+  /// Those of the lines that the bytes do not need, on a side with no stage.
   ScatteredLoads,
   ScatteredStores,
-  /// Sectors that a store does not fill.
+  /// The sectors that a store does not fill.
   PartialStores,
   Wavefronts,
   Instructions,
-  /// Vectors that a warp shifts out of two loads, from each memory.
+  /// The vectors that a warp shifts out of two loads, from each memory.
   ShiftedLoads,
   ShiftedSpans,
-  // The next seven are the tile's sectors, times:
-  /// the share of the whole that one block is;
-  Imbalance,
-  /// 1 for each side with a stage;
+  // Each of the next seven is multiplied by the tile's sectors.
+  /// One block's share of the grid, which the last wave may run alone.
+  TailEffect,
+  /// These are 1 for a side with a stage.
   SourceStage,
   DestinationStage,
-  /// the share by which too few loads are in flight;
-  Starvation,
-  /// the bytes in flight, which blur the order that DRAM sees;
-  Crowding,
-  /// the sectors of one thread;
+  /// The share by which too few loads are in flight to hide DRAM's latency.
+  ExposedLatency,
+  /// The bytes that resident blocks move. More blur the order that DRAM sees.
+  BytesInFlight,
+  /// The sectors that one thread moves.
   ThreadSectors,
-  /// the share of a multiprocessor that one block is.
-  Lumpiness,
-  /// Requests on a side with no stage.
+  /// One over the blocks that a multiprocessor holds.
+  InverseOccupancy,
+  /// The requests on a side with no stage.
   DirectLoads,
   DirectStores,
   /// The direct requests, the lines and wavefronts, and the instructions,
@@ -71,9 +69,9 @@ enum class CostTerm : uint8_t {
 /// A number for each CostTerm.
 using CostVector = std::array<double, size_t(CostTerm::Count)>;
 
-/// A copy stays in L2, or it streams through DRAM. Then its source's rows start
-/// at lines, or they do not.
-enum class CopyKind : uint8_t { Cached, WholeLines, PartedLines, Count };
+/// A copy stays in L2, or it streams through DRAM. The source's rows of one
+/// that streams are aligned if each starts at a line.
+enum class CopyKind : uint8_t { Cached, AlignedRows, MisalignedRows, Count };
 
 struct BlockOrder {
   /// The run of each tensor that consecutive blocks cover, the destination's
@@ -95,7 +93,7 @@ struct Tuning {
   }
 };
 
-/// Measured on an H100, and used for every target.
+/// These numbers were fitted on an H100, and serve every target.
 const Tuning &defaultTuning();
 
 } // namespace tf

@@ -2,7 +2,8 @@
 //
 // A candidate is an order of the tile's digits, which decides the widths, under
 // the swizzle that Model/SwizzleSearch.h derives for that order, or with a
-// padded pitch. Each is costed by planning every copy on it.
+// padded pitch. A tile that must keep its order may be padded at several
+// leaves. Each candidate is costed by planning every copy on it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,6 +41,11 @@ struct SharedLayoutOptions {
   std::vector<MemoryTile> preferred;
   /// No others are tried, except the present one.
   bool onlyPreferred = false;
+  /// If set, the present order of the elements stays, and conflicts are removed
+  /// by a swizzle or by padding. Padding goes only between the steps of the
+  /// present leaves that have these strides, in whole vectors of every use.
+  /// A use may then be a copy by spans, which rules out a swizzle.
+  std::optional<Shape> paddableStrides;
 };
 
 struct SharedLayoutChoice {

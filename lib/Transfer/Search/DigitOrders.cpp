@@ -15,7 +15,7 @@ namespace {
 using Digits = llvm::SmallVector<int64_t, 8>;
 
 /// The digits that one use would have side by side.
-struct Wishes {
+struct AccessDigits {
   /// Those of a thread's values or, between two memories, the other side's run.
   Digits values;
   Digits lanes;
@@ -83,7 +83,7 @@ public:
       layouts.push_back(std::move(layout));
   }
 
-  Wishes wishesOf(const SharedUse &use) const;
+  AccessDigits accessDigitsOf(const SharedUse &use) const;
   /// Sorts digits by their present strides.
   std::pair<int64_t, int64_t> placeOf(int64_t digit) const {
     return {std::abs(present.layout.layout(digit)), digit};
@@ -104,7 +104,7 @@ private:
   llvm::SmallVector<Part, 24> parts;
 };
 
-Wishes Orders::wishesOf(const SharedUse &use) const {
+AccessDigits Orders::accessDigitsOf(const SharedUse &use) const {
   // Laid out by its own index, the tile names the digits that a use sees.
   std::optional<Transfer> probe = llvm::expectedToOptional(use.on(
       {{Layout::compact(shape)}, present.elementBits, present.alignBytes}));
@@ -113,7 +113,7 @@ Wishes Orders::wishesOf(const SharedUse &use) const {
   const Layout &indices = probe->operand(use.role).layout.layout;
   const Operand &other =
       use.role == Role::Source ? probe->destination : probe->source;
-  Wishes wishes{.hasFixedOrder = other.inMemory()};
+  AccessDigits access{.hasFixedOrder = other.inMemory()};
   if (other.inMemory()) {
     std::map<int64_t, int64_t> byStride;
     int64_t index = 1;
@@ -124,8 +124,8 @@ Wishes Orders::wishesOf(const SharedUse &use) const {
       index *= extent;
     }
     for (int64_t run = 1; byStride.contains(run); run *= 2)
-      wishes.values.push_back(byStride[run]);
-    return wishes;
+      access.values.push_back(byStride[run]);
+    return access;
   }
   auto digitAt = [&](int64_t thread, int64_t value) {
     return indices(
@@ -133,12 +133,125 @@ Wishes Orders::wishesOf(const SharedUse &use) const {
   };
   for (int64_t value = 1; value < other.shard.values(probe->shape); value *= 2)
     if (int64_t digit = digitAt(0, value))
-      wishes.values.push_back(digit);
+      access.values.push_back(digit);
   if (other.shard.threads() >= kWarpLanes)
     for (int lane = 1; lane < kWarpLanes; lane *= 2)
-      wishes.lanes.push_back(digitAt(lane, 0));
-  return wishes;
+      access.lanes.push_back(digitAt(lane, 0));
+  return access;
 }
+
+/// Tries each padding of one leaf at a time, until none is better. It moves the
+/// addresses of sampled requests, which is far quicker than planning again.
+class PaddingSearch {
+public:
+  PaddingSearch(const MemoryTile &tile, llvm::ArrayRef<SharedRequest> requests,
+                const Target &target)
+      : tile(tile), requests(requests), target(target) {
+    for (const Leaf &leaf : tile.layout.layout.leaves())
+      if (leaf.extent != 1)
+        leaves.push_back(
+            {leaf.extent.factor(), std::abs(leaf.stride.factor())});
+    std::ranges::sort(leaves, {}, &PaddedLeaf::stride);
+    int64_t lowest = tile.layout.offsetRange().first;
+    for (const SharedRequest &request : requests) {
+      for (int64_t address : request.access.address) {
+        int64_t rest = address * 8 / tile.elementBits - lowest;
+        for (PaddedLeaf &leaf : llvm::reverse(leaves)) {
+          leaf.digits.push_back(rest / leaf.stride);
+          rest %= leaf.stride;
+        }
+      }
+    }
+  }
+
+  MemoryTile run(llvm::ArrayRef<int64_t> paddableStrides, int unitBytes) {
+    Score best = score();
+    for (bool improved = true; std::exchange(improved, false);) {
+      for (int64_t stride : paddableStrides) {
+        int64_t &padding = leaves[indexOf(stride)].padding;
+        for (int bytes = 0;
+             bytes < target.wavefrontBytes() && !best.isConflictFree;
+             bytes += unitBytes) {
+          int64_t before = std::exchange(padding, bytes * 8 / tile.elementBits);
+          if (Score tried = score(); tried.cost < best.cost) {
+            best = tried;
+            improved = true;
+          } else {
+            padding = before;
+          }
+        }
+      }
+    }
+    return paddedTile();
+  }
+
+private:
+  /// A tile that grows by its own size must save this share of the wavefronts.
+  static constexpr double kSizePenalty = 0.5;
+
+  struct PaddedLeaf {
+    int64_t extent, stride, padding = 0;
+    /// The leaf's coordinate for each lane of each request.
+    std::vector<int64_t> digits;
+  };
+  struct Score {
+    double cost;
+    bool isConflictFree;
+  };
+
+  size_t indexOf(int64_t stride) const {
+    return std::ranges::find(leaves, std::abs(stride), &PaddedLeaf::stride) -
+           leaves.begin();
+  }
+
+  /// What each stride gains: its own padding, and all that it steps over.
+  llvm::SmallVector<int64_t, 12> strideGains() const {
+    llvm::SmallVector<int64_t, 12> gains;
+    int64_t below = 0;
+    for (const PaddedLeaf &leaf : leaves)
+      below = gains.emplace_back(below + leaf.padding) * leaf.extent;
+    return gains;
+  }
+
+  Score score() const {
+    auto gains = strideGains();
+    Counts total;
+    for (auto [index, request] : llvm::enumerate(requests)) {
+      LaneAccess access = request.access;
+      for (auto [leaf, gain] : llvm::zip(leaves, gains))
+        for (int lane = 0; gain && lane < kWarpLanes; ++lane)
+          access.address[lane] += leaf.digits[index * kWarpLanes + lane] *
+                                  (gain * tile.elementBits / 8);
+      total += countShared(target, access, request.operation) * request.times;
+    }
+    double reach = 1, size = 1;
+    for (auto [leaf, gain] : llvm::zip(leaves, gains)) {
+      reach += double((leaf.stride + gain) * (leaf.extent - 1));
+      size *= double(leaf.extent);
+    }
+    return {double(total.wavefronts) * (1 + kSizePenalty * reach / size),
+            total.wavefronts <= total.idealWavefronts};
+  }
+
+  MemoryTile paddedTile() const {
+    auto gains = strideGains();
+    MemoryTile padded = tile;
+    padded.layout.layout = tile.layout.layout.mapLeaves([&](const Leaf &leaf) {
+      int64_t stride = leaf.stride.factor();
+      int64_t gain = leaf.extent == 1 ? 0 : gains[indexOf(stride)];
+      return Layout(leaf.extent, stride < 0 ? stride - gain : stride + gain);
+    });
+    padded.layout.offset +=
+        tile.layout.offsetRange().first - padded.layout.offsetRange().first;
+    return padded;
+  }
+
+  const MemoryTile &tile;
+  llvm::ArrayRef<SharedRequest> requests;
+  const Target &target;
+  /// The leaves by rising stride, without their signs.
+  llvm::SmallVector<PaddedLeaf, 12> leaves;
+};
 
 } // namespace
 
@@ -147,26 +260,26 @@ std::vector<Layout> tf::denseLayouts(const MemoryTile &present,
                                      const Target &target) {
   Orders orders(present);
   orders.addModeOrders();
-  llvm::SmallVector<Wishes, 2> all;
+  llvm::SmallVector<AccessDigits, 2> all;
   for (const SharedUse &use : uses)
-    all.push_back(orders.wishesOf(use));
-  llvm::SmallDenseMap<int64_t, int64_t, 32> wishedBy;
-  for (const Wishes &wishes : all)
+    all.push_back(orders.accessDigitsOf(use));
+  llvm::SmallDenseMap<int64_t, int64_t, 32> usesOfDigit;
+  for (const AccessDigits &access : all)
     for (int64_t digit :
-         llvm::SmallSetVector<int64_t, 16>(llvm::from_range, wishes.values))
-      ++wishedBy[digit];
+         llvm::SmallSetVector<int64_t, 16>(llvm::from_range, access.values))
+      ++usesOfDigit[digit];
   auto digitsIn = [&](int bits) {
     return llvm::Log2_32(std::max(1, bits / present.elementBits));
   };
-  for (Wishes wishes : all) {
-    if (wishes.hasFixedOrder) {
-      orders.add(wishes.values);
+  for (AccessDigits access : all) {
+    if (access.hasFixedOrder) {
+      orders.add(access.values);
       continue;
     }
-    std::ranges::sort(wishes.values, {}, [&](int64_t digit) {
-      return std::pair(-wishedBy.lookup(digit), orders.placeOf(digit));
+    std::ranges::sort(access.values, {}, [&](int64_t digit) {
+      return std::pair(-usesOfDigit.lookup(digit), orders.placeOf(digit));
     });
-    llvm::ArrayRef<int64_t> values = wishes.values, lanes = wishes.lanes;
+    llvm::ArrayRef<int64_t> values = access.values, lanes = access.lanes;
     orders.add(values.take_front(digitsIn(target.widestSharedBytes * 8)));
     if (lanes.empty() || present.elementBits > kRegisterBits)
       continue;
@@ -196,4 +309,11 @@ std::optional<Layout> tf::padRows(const Layout &dense, int64_t unit) {
     return Layout(leaf.extent,
                   stride < length ? stride : stride / length * pitch);
   });
+}
+
+MemoryTile tf::padLeaves(const MemoryTile &tile,
+                         llvm::ArrayRef<int64_t> paddableStrides, int unitBytes,
+                         llvm::ArrayRef<SharedRequest> requests,
+                         const Target &target) {
+  return PaddingSearch(tile, requests, target).run(paddableStrides, unitBytes);
 }

@@ -3,6 +3,7 @@
 #ifndef TF_LIB_TRANSFER_SEARCH_DIGITORDERS_H
 #define TF_LIB_TRANSFER_SEARCH_DIGITORDERS_H
 
+#include "tf/Model/SwizzleSearch.h"
 #include "tf/Transfer/SharedLayoutSearch.h"
 
 namespace tf {
@@ -16,6 +17,14 @@ std::vector<Layout> denseLayouts(const MemoryTile &present,
 /// `dense` with each row of its fastest mode padded to an odd multiple of
 /// `unit` elements; nothing if it has one row, or is so already.
 std::optional<Layout> padRows(const Layout &dense, int64_t unit);
+
+/// `tile` with those multiples of `unitBytes` added to `paddableStrides` that
+/// serve `requests` in the fewest wavefronts for the least memory. Each leaf of
+/// the tile must step over all the leaves with smaller strides.
+MemoryTile padLeaves(const MemoryTile &tile,
+                     llvm::ArrayRef<int64_t> paddableStrides, int unitBytes,
+                     llvm::ArrayRef<SharedRequest> requests,
+                     const Target &target);
 
 } // namespace tf
 

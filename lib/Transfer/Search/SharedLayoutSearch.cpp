@@ -8,6 +8,7 @@
 #include "SplitSearch.h"
 #include "tf/Model/Cost.h"
 #include "tf/Model/SwizzleSearch.h"
+#include "tf/Transfer/Atom.h"
 
 using namespace tf;
 
@@ -16,6 +17,8 @@ namespace {
 /// A swizzle is derived from at most this many requests of each use.
 /// Where it is linear they are all alike, masks aside.
 constexpr int64_t kSampledRequests = 48, kSampledLinearRequests = 2;
+/// Padding tries many layouts on its samples, so it takes fewer.
+constexpr int64_t kSampledPaddingRequests = 3;
 
 Swizzle onElements(const ByteSwizzle &swizzle, int elementBits) {
   llvm::SmallVector<int64_t> bases;
@@ -31,13 +34,16 @@ public:
       : present(present), uses(uses), target(target), options(options) {}
 
   llvm::Expected<SharedLayoutChoice> run() {
-    consider(present);
+    Demand demand;
+    consider(present, options.paddableStrides ? &demand : nullptr);
     if (best && options.keepWidths)
       for (const Figures &figures : best->figures)
         leastWidths.push_back(figures.widthBytes());
     for (const MemoryTile &tile : options.preferred)
       consider(tile);
-    if (!options.onlyPreferred && !isSettled())
+    if (options.paddableStrides)
+      exploreInOrder(*options.paddableStrides, demand);
+    else if (!options.onlyPreferred && !isSettled())
       explore();
     if (!best)
       return firstError.get();
@@ -49,7 +55,7 @@ private:
   struct Demand {
     std::vector<SharedRequest> requests;
     int atomBytes = 0;
-    /// By use: floorOf.
+    /// The least that each use could cost under any swizzle.
     llvm::SmallVector<double> floors;
   };
 
@@ -71,6 +77,23 @@ private:
         if (!isWideAndClear(0))
           if (auto padded = padRows(layout, bytes * 8 / present.elementBits))
             consider(tileOf({*padded}));
+  }
+
+  void exploreInOrder(llvm::ArrayRef<int64_t> paddableStrides,
+                      const Demand &demand) {
+    auto hasConflicts = [&] { return best && !best->isConflictFree(); };
+    int atom = std::max(demand.atomBytes, narrowestAtom());
+    if (hasConflicts() && llvm::all_of(uses, [](const SharedUse &use) {
+          return traitsOf(use.transfer).takesSplit;
+        })) {
+      ComposedLayout swizzled = present.layout;
+      swizzled.swizzle = onElements(
+          searchSwizzle(target, demand.requests, atom), present.elementBits);
+      consider(tileOf(swizzled));
+    }
+    if (hasConflicts())
+      consider(
+          padLeaves(present, paddableStrides, atom, demand.requests, target));
   }
 
   void swizzle(const Layout &layout) {
@@ -134,8 +157,10 @@ private:
     // An odd step meets every residue of the powers of two in the layouts.
     bool isLinear = xorBases(path.transfer.operand(use.role).layout) &&
                     xorBases(use.transfer.shard()->threadValue);
-    int64_t step =
-        count / (isLinear ? kSampledLinearRequests : kSampledRequests) | 1;
+    int64_t samples = isLinear                  ? kSampledLinearRequests
+                      : options.paddableStrides ? kSampledPaddingRequests
+                                                : kSampledRequests;
+    int64_t step = count / samples | 1;
     for (int64_t index = 0; index < count; index += step) {
       const Access &access = side.accesses[index / warps];
       if (access.wider.size)
@@ -147,6 +172,46 @@ private:
     }
   }
 
+  /// The figures of a use whose atom takes no split, such as spans. Its global
+  /// base is taken to start a sector.
+  llvm::Expected<Figures> countUnsplit(const MemoryTile &tile,
+                                       const SharedUse &use, Demand *demand) {
+    llvm::Expected<Transfer> transfer = use.on(tile);
+    if (!transfer)
+      return transfer.takeError();
+    int64_t &alignBytes = transfer->operand(otherRole(use.role)).alignBytes;
+    alignBytes = std::max<int64_t>(alignBytes, target.sectorBytes);
+    llvm::Expected<TransferResult> result = analyzeTransfer(
+        *transfer, target, {.causes = demand != nullptr, .verdict = false});
+    if (!result)
+      return result.takeError();
+    const Figures &figures = *leadingFigures(result->efficiency);
+    for (const SampleRequest &sample : result->samples) {
+      const std::optional<SideFigures> &side = figures[sample.traffic];
+      // The narrow requests for the ends of rows are not typical.
+      if (demand && side && !isGlobal(sample.traffic) &&
+          sample.access.widthBytes == side->widthBytes)
+        demand->requests.push_back({sample.access, sample.operation,
+                                    side->total.requests * use.times});
+    }
+    if (demand)
+      demand->atomBytes = std::max(demand->atomBytes, transfer->widthBytes);
+    return figures;
+  }
+
+  /// The figures of one use. Its requests are added to `demand`, if given.
+  llvm::Expected<Figures> count(const MemoryTile &tile, const SharedUse &use,
+                                Demand *demand) {
+    if (options.paddableStrides && !traitsOf(use.transfer).takesSplit)
+      return countUnsplit(tile, use, demand);
+    llvm::Expected<Plan> plan = planOn(tile, use);
+    if (!plan)
+      return plan.takeError();
+    if (demand)
+      addDemand(use, plan->paths.front(), *demand);
+    return countNominal(target, plan->paths.front());
+  }
+
   /// The least that a use could cost under any swizzle of the same order.
   double floorOf(const SharedUse &use, Figures figures) const {
     for (std::optional<SideFigures> &side : figures.sides)
@@ -155,21 +220,21 @@ private:
     return use.transfer.shard() ? busyCostOf(figures) * double(use.times) : 0;
   }
 
-  /// Nothing if some use cannot have the tile or, as soon as that shows, if it
-  /// cannot win; with `demand`, if no swizzle of it can. `floors`, if given,
-  /// has the least that each use can cost.
+  /// Costs every use on `tile`. It gives up, and returns nothing, as soon as a
+  /// use proves illegal or the tile cannot beat the best so far; with `demand`,
+  /// only if no swizzle of it could. `floors`, if given, has the least that
+  /// each use can cost.
   std::optional<SharedLayoutChoice> evaluate(const MemoryTile &tile,
                                              Demand *demand,
                                              llvm::ArrayRef<double> floors) {
     SharedLayoutChoice choice{tile};
     double floor = 0;
     for (auto [index, use] : llvm::enumerate(uses)) {
-      std::optional<Plan> plan = firstError.check(planOn(tile, use));
-      if (!plan)
+      std::optional<Figures> counted =
+          firstError.check(count(tile, use, demand));
+      if (!counted)
         return std::nullopt;
-      const Path &widest = plan->paths.front();
-      const Figures &figures =
-          choice.figures.emplace_back(countNominal(target, widest));
+      const Figures &figures = choice.figures.emplace_back(*counted);
       choice.cost += busyCostOf(figures) * double(use.times);
       floor += floorOf(use, figures);
       double rest =
@@ -177,15 +242,14 @@ private:
       if ((!leastWidths.empty() && figures.widthBytes() < leastWidths[index]) ||
           (best && (demand ? floor : choice.cost + rest) >= best->cost))
         return std::nullopt;
-      if (demand) {
-        addDemand(use, widest, *demand);
+      if (demand)
         demand->floors.push_back(floorOf(use, figures));
-      }
     }
     return choice;
   }
 
-  /// Whether the tile is free of conflicts; nothing where evaluate has nothing.
+  /// Keeps `tile` if it is the best so far. Returns whether it is free of bank
+  /// conflicts, or nothing if `evaluate` gave up on it.
   std::optional<bool> consider(const MemoryTile &tile, Demand *demand = nullptr,
                                llvm::ArrayRef<double> floors = {}) {
     for (const auto &[known, outcome] : tried)
