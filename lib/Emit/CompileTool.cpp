@@ -8,6 +8,8 @@
 #include "tf/Support/OutputFile.h"
 #include "tf/Support/Version.h"
 
+#include "llvm/Config/llvm-config.h"
+
 using namespace llvm;
 using namespace tf;
 
@@ -38,7 +40,8 @@ static Expected<std::string> emit(const CopyText &text, StringRef form,
 static Error run(ArrayRef<StringRef> arguments) {
   if (is_contained(arguments, "--version"))
     return writeOutputFile("-", [](raw_ostream &os) {
-      os << "tileferry-compile " << version() << '\n';
+      os << "tileferry-compile " << version()
+         << " (TileFerry, LLVM " LLVM_VERSION_STRING ")\n";
     });
   CopyText text;
   std::string form, target = defaultTarget().name, outputFile = "-";

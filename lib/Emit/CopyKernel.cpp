@@ -51,10 +51,8 @@ public:
                       getStringAttr(toBool ? "nonzero" : "nonsaturating"));
     if (copy.ragged)
       return copyByWindows();
-    if (!copy.isPlanned) {
-      copyOneTile();
-      return llvm::Error::success();
-    }
+    if (!copy.isPlanned)
+      return copyOneTile();
     llvm::Expected<PlannedCopy> plan = planCopy(transfer, target, tuning);
     if (!plan)
       return plan.takeError();
@@ -199,9 +197,15 @@ private:
     memref::StoreOp::create(*this, named("folded", word), sink, thread);
   }
 
-  void copyOneTile() {
-    setLaunchShape(transfer.blockThreads,
-                   transfer.shard() ? transfer.shard()->blocks() : 1);
+  llvm::Error launchBlocks(int64_t blocks) {
+    if (blocks > INT32_MAX)
+      return makeError("the copy needs {0} blocks, but a grid has at most {1}",
+                       blocks, INT32_MAX);
+    setLaunchShape(transfer.blockThreads, blocks);
+    return llvm::Error::success();
+  }
+
+  llvm::Error copyOneTile() {
     bool isExchange = !tiles.source && !tiles.destination;
     if (!tiles.source)
       tiles.source = named("src", fillRegisters(types.source, isExchange));
@@ -216,6 +220,7 @@ private:
       AsyncCommitOp::create(*this);
       AsyncWaitOp::create(*this, /*pending=*/0U);
     }
+    return launchBlocks(transfer.shard() ? transfer.shard()->blocks() : 1);
   }
 
   /// Gives each block one tiler's window of the tensors, masked at their edge.
@@ -249,10 +254,6 @@ private:
                               apply<arith::MinUIOp>(left, step / unit)));
       transfer.valid[mode] = Entry::runTime(unit);
     }
-    if (blocks > INT32_MAX)
-      return makeError("the copy needs {0} blocks, but a grid has at most {1}",
-                       blocks, INT32_MAX);
-    setLaunchShape(transfer.blockThreads, blocks);
     for (Role role : kRoles) {
       llvm::Expected<View> view =
           windowView(types[role].getMemoryTile(), ranges);
@@ -266,7 +267,7 @@ private:
                            /*drop=*/DenseI64ArrayAttr()));
     }
     createTransfer(transfer, tiles.source, tiles.destination, {}, extents);
-    return llvm::Error::success();
+    return launchBlocks(blocks);
   }
 
   const Copy &copy;

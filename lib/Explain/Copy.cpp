@@ -122,9 +122,11 @@ private:
 
   Error readBothSides() {
     context.isSource = true;
+    context.layout = text.layouts.source;
     if (Error error = readSide("src", text.src, source))
       return error;
     context.isSource = false;
+    context.layout = text.layouts.destination;
     context.type = source.type;
     if (Error error = readType("to", text.to, context.type))
       return error;

@@ -39,6 +39,12 @@ public:
   Expected<Side> read() {
     std::optional<Space> space =
         context.isSplit ? Space::Register : parseSpace();
+    if (context.layout && !context.isSplit) {
+      if (Error error = context.layout->verify())
+        return error;
+      finishMemory({*context.layout}, space);
+      return parser.finish(std::move(side));
+    }
     skipLabel();
     if (atTritonType(parser))
       readTriton(space);

@@ -24,6 +24,8 @@ struct SideContext {
   bool keepsPointer = false;
   /// For one of Triton's encodings that comes with no shape.
   Shape tile;
+  /// If set, the text leaves out the side's layout.
+  std::optional<ComposedLayout> layout;
 };
 
 struct Side {

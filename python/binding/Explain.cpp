@@ -9,6 +9,7 @@
 #include "tf/Report/Options.h"
 #include "tf/Report/Views.h"
 
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -44,13 +45,27 @@ Result explainAndRepair(llvm::ArrayRef<Copy> copies, const Target &target) {
   return result;
 }
 
+/// An array's offset, and the extent and stride of each axis, in elements.
+using ArrayLayout =
+    std::pair<int64_t, std::vector<std::pair<int64_t, int64_t>>>;
+
 Result explainCopy(const std::map<string, string> &fields,
+                   const std::array<std::optional<ArrayLayout>, 2> &arrays,
                    const string &targetName) {
   CopyText text;
   for (const auto &[name, value] : fields) {
     if (!text.find(name))
       throw nb::key_error(name.c_str());
     *text.find(name) = value;
+  }
+  for (auto [role, array] : llvm::zip(kRoles, arrays)) {
+    if (!array)
+      continue;
+    std::vector<Layout> modes;
+    for (auto [extent, stride] : array->second)
+      modes.emplace_back(extent, stride);
+    text.layouts[role] = {.layout = Layout::tuple(std::move(modes)),
+                          .offset = array->first};
   }
   Copy copy = valueOrRaise(readCopy(text, {.fieldPrefix = ""}));
   const Target *target = findTarget(targetName);
@@ -148,7 +163,8 @@ void tf::python::bindExplain(nb::module_ &module) {
       .def("gate", &gate, "min_width"_a.none(), "min_utilization"_a.none(),
            "max_conflicts"_a.none(), "baseline"_a.none(), "waive"_a,
            "excuse"_a);
-  module.def("explain_copy", &explainCopy, "fields"_a, "target"_a, unlocked);
+  module.def("explain_copy", &explainCopy, "fields"_a, "arrays"_a, "target"_a,
+             unlocked);
   module.def("explain_manifest", &explainManifest, "path"_a, "target"_a = "",
              unlocked);
   module.def("explain_ptx", &explainPtx, "source"_a, "is_path"_a,

@@ -13,6 +13,8 @@ from tileferry import _core, _gluon
 ALIGN_BYTES = 256
 # How the CuTe DSL prints what its from_dlpack returns.
 CUTE_HOST_TENSOR = re.compile(r"Tensor<0x\w+@\w+ o (.*)>")
+# An offset, and the extent and stride of each axis, in elements.
+ArrayLayout = tuple[int, list[tuple[int, int]]]
 
 
 class Strided(NamedTuple):
@@ -58,23 +60,29 @@ def side(value: Any) -> str:
     """A side of a copy: text, a CuTe or Gluon object, a tensor, or several to join with spaces."""
     if isinstance(value, tuple):
         return " ".join(map(side, value))
-    tensor = as_strided(value)
+    if as_strided(value):
+        # Its layout goes apart, through array_layout.
+        return f"global align={ALIGN_BYTES}"
+    printed = CUTE_HOST_TENSOR.fullmatch(str(value))
+    if printed is None:
+        return _gluon.encoding(value) or str(value)
+    # The DSL compiles for this alignment, whatever the address is.
+    align = getattr(value, "_assumed_align", None) or -(-value.element_type.width // 8)
+    return f"global {printed[1]} align={align}"
+
+
+def array_layout(value: Any) -> ArrayLayout | None:
+    """The layout of a side that is or starts with a tensor, or else None."""
+    tensor = as_strided(value[0] if isinstance(value, tuple) and value else value)
     if tensor is None:
-        printed = CUTE_HOST_TENSOR.fullmatch(str(value))
-        if printed is None:
-            return _gluon.encoding(value) or str(value)
-        # The DSL compiles for this alignment, whatever the address is.
-        align = getattr(value, "_assumed_align", None) or -(
-            -value.element_type.width // 8
-        )
-        return f"global {printed[1]} align={align}"
+        return None
     shape, strides = list(tensor.shape) or [1], list(tensor.strides or [])
     if not strides:
         strides = [1]
         for extent in reversed(shape[1:]):
             strides.insert(0, strides[0] * extent)
     offset = tensor.address % ALIGN_BYTES // tensor.element_bytes
-    return f"global {offset} o {text(shape)}:{text(strides)} align={ALIGN_BYTES}"
+    return offset, list(zip(shape, strides))
 
 
 def element_type(value: Any) -> object:

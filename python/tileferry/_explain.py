@@ -119,7 +119,9 @@ def _explain_copy(options: dict[str, Any]) -> _core.Result:
         name.replace("_", "-"): spellers.get(name, _arguments.text)(value)
         for name, value in options.items()
     }
-    return _core.explain_copy(target=fields.pop("target", ""), fields=fields)
+    target = fields.pop("target", "")
+    arrays = [_arguments.array_layout(options[name]) for name in ("src", "dst")]
+    return _core.explain_copy(fields, arrays, target)
 
 
 def _explain_triton(kernel: object, options: dict[str, Any]) -> _core.Result:

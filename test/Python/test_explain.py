@@ -125,6 +125,13 @@ def test_takes_objects_as_sides():
         .width_bytes
         == 8
     )
+    sliced = array.reshape(16, 4, 64), "(_,1,_)"
+    assert (
+        tileferry.explain(src=sliced, dst=shared, dtype="f16", **split).totals
+        == typed.totals
+    )
+    with pytest.raises(tileferry.Error, match="^src: .*extent"):
+        tileferry.explain(src=array[:0], dst=shared)
 
 
 def test_takes_masks_but_no_misaligned_elements():

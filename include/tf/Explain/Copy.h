@@ -21,6 +21,9 @@ inline constexpr int kDefaultBlockThreads = 256;
 struct CopyText {
   std::string dtype, to, src, dst, threads, tiler, via, width, valid;
   std::string swizzleUnit, operand;
+  /// The layout of a side that the caller holds as an array. That side's text
+  /// then has all but its layout, as in "global align=256".
+  ByRole<std::optional<ComposedLayout>> layouts;
 
   /// The field for a flag's name without its dashes, or null.
   std::string *find(llvm::StringRef name);
