@@ -182,7 +182,9 @@ def test_ptx_equals_the_counters(launch, form):
         source, grid=launch["grid"], block=launch["block"], args=arguments
     ).totals
     for side, counters in launch["totals"].items():
-        assert {name: totals[side][name] for name in counters} == counters
+        # A report leaves out the kinds of traffic that a kernel does not have.
+        counted = totals.get(side, dict.fromkeys(counters, 0))
+        assert {name: counted[name] for name in counters} == counters
 
 
 GATHER = """.version 8.0
