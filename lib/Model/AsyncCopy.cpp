@@ -32,11 +32,10 @@ template <typename Visit>
 void forEachGroup(const Target &target, const AsyncRequest &request,
                   Visit visit) {
   const LaneAccess &to = request.destination;
-  int groupLanes = lanesPerWavefront(target, to.widthBytes);
   LaneMasks mates{};
-  for (int first = 0; first < kWarpLanes; first += groupLanes) {
-    LaneMask lanes = to.active & llvm::maskTrailingOnes<LaneMask>(groupLanes)
-                                     << first;
+  for (LaneMask group :
+       laneGroups(target, lanesPerWavefront(target, to.widthBytes))) {
+    LaneMask lanes = to.active & group;
     if (!lanes)
       continue;
     addBankMates(target, to, lanes, mates);

@@ -2,6 +2,7 @@
 
 #include "tf/Model/Causes.h"
 
+#include "tf/Target/LaneGroups.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -95,8 +96,7 @@ std::optional<std::string> describeMeeting(const Target &target,
   auto bankOf = [&](int64_t word) {
     return (word & (target.wavefrontBytes() - 1)) / target.bankBytes;
   };
-  for (int first = 0; first < kWarpLanes; first += groupLanes) {
-    LaneMask group = llvm::maskTrailingOnes<LaneMask>(groupLanes) << first;
+  for (LaneMask group : laneGroups(target, groupLanes)) {
     std::map<int64_t, Meeting> banks;
     for (auto [address, lane] : lanesByAddress(access, access.active & group)) {
       int64_t word = address & -int64_t(target.bankBytes);

@@ -4,6 +4,7 @@
 #define TF_LIB_MODEL_LANES_H
 
 #include "tf/Model/Request.h"
+#include "tf/Target/LaneGroups.h"
 
 #include <algorithm>
 #include <bit>

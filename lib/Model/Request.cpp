@@ -173,10 +173,9 @@ int tf::lanesPerWavefront(const Target &target, const LaneAccess &access,
 Counts tf::countShared(const Target &target, const LaneAccess &access,
                        SharedOperation operation) {
   Counts counts{.requests = access.active != 0};
-  int groupLanes = lanesPerWavefront(target, access, operation);
-  auto group = llvm::maskTrailingOnes<LaneMask>(groupLanes);
-  for (int first = 0; first < kWarpLanes; first += groupLanes) {
-    if (LaneMask lanes = access.active & group << first) {
+  for (LaneMask group :
+       laneGroups(target, lanesPerWavefront(target, access, operation))) {
+    if (LaneMask lanes = access.active & group) {
       counts.wavefronts += deepestBank(target, access, lanes);
       ++counts.idealWavefronts;
     }

@@ -13,13 +13,9 @@ using namespace tf;
 
 namespace {
 
-/// The active ones among `count` lanes from `first`.
-llvm::SmallVector<int, kWarpLanes>
-activeLanes(const LaneAccess &access, int first = 0, int count = kWarpLanes) {
+llvm::SmallVector<int, kWarpLanes> lanesOf(LaneMask mask) {
   llvm::SmallVector<int, kWarpLanes> lanes;
-  for (int lane = first; lane < first + count; ++lane)
-    if (access.active & laneBit(lane))
-      lanes.push_back(lane);
+  forEachLane(mask, [&](int lane) { lanes.push_back(lane); });
   return lanes;
 }
 
@@ -27,7 +23,7 @@ activeLanes(const LaneAccess &access, int first = 0, int count = kWarpLanes) {
 RequestMap mapSectors(const Target &target, const LaneAccess &access,
                       llvm::function_ref<bool(LaneMask)> shareFetch) {
   std::map<int64_t, llvm::SmallVector<LaneMask, 2>> fetchesBySector;
-  for (int lane : activeLanes(access)) {
+  for (int lane : lanesOf(access.active)) {
     auto &fetches = fetchesBySector[access.address[lane] & -target.sectorBytes];
     auto *shared = llvm::find_if(fetches, [&](LaneMask lanes) {
       return shareFetch(lanes | laneBit(lane));
@@ -43,7 +39,7 @@ RequestMap mapSectors(const Target &target, const LaneAccess &access,
     for (auto [index, lanes] : llvm::enumerate(fetches)) {
       RequestRow row{.offsetBytes = sector - origin, .repeated = index > 0};
       row.cells.resize(target.sectorBytes / map.cellBytes);
-      for (int lane : activeLanes({.active = lanes})) {
+      for (int lane : lanesOf(lanes)) {
         int64_t start = access.address[lane] - sector;
         int64_t end =
             std::min<int64_t>(start + access.widthBytes, target.sectorBytes);
@@ -82,10 +78,10 @@ RequestMap mapShared(const Target &target, const SampleRequest &sample) {
   RequestMap map;
   map.cellBytes = target.bankBytes;
   map.groupLanes = lanesPerWavefront(target, access, sample.operation);
-  for (int first = 0; first < kWarpLanes; first += map.groupLanes) {
+  for (LaneMask group : laneGroups(target, map.groupLanes)) {
     size_t firstRow = map.rows.size();
     std::vector<llvm::SmallVector<int64_t, 2>> wordsByBank(target.banks);
-    for (int lane : activeLanes(access, first, map.groupLanes)) {
+    for (int lane : lanesOf(access.active & group)) {
       for (int byte = 0; byte < access.widthBytes; byte += target.bankBytes) {
         int64_t word =
             llvm::divideFloorSigned(access.address[lane] + byte, map.cellBytes);
@@ -96,7 +92,7 @@ RequestMap mapShared(const Target &target, const SampleRequest &sample) {
           words.push_back(word);
         if (firstRow + depth == map.rows.size())
           map.rows.push_back({.cells = std::vector<LaneMask>(target.banks),
-                              .firstLane = first,
+                              .firstLane = std::countr_zero(group),
                               .repeated = depth > 0});
         map.rows[firstRow + depth].cells[bank] |= laneBit(lane);
       }

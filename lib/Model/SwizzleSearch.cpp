@@ -2,6 +2,7 @@
 
 #include "tf/Model/SwizzleSearch.h"
 
+#include "Lanes.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -41,14 +42,14 @@ using Groups = std::map<Group, double>;
 void addGroups(const Target &target, const SharedRequest &request,
                Groups &groups) {
   const LaneAccess &access = request.access;
-  int lanes = lanesPerWavefront(target, access, request.operation);
+  int groupLanes = lanesPerWavefront(target, access, request.operation);
   int slot = std::max<int>(access.widthBytes, target.bankBytes);
-  for (int first = 0; first < kWarpLanes; first += lanes) {
+  for (LaneMask lanes : laneGroups(target, groupLanes)) {
     Group group{int(llvm::Log2_32(slot))};
-    for (int lane = first; lane < first + lanes; ++lane)
-      if (access.active >> lane & 1)
-        group.addresses.push_back(
-            int32_t(access.address[lane] & ((1 << kMaxAddressBits) - slot)));
+    forEachLane(access.active & lanes, [&](int lane) {
+      group.addresses.push_back(
+          int32_t(access.address[lane] & ((1 << kMaxAddressBits) - slot)));
+    });
     if (group.addresses.empty())
       continue;
     for (int32_t &address : llvm::reverse(group.addresses))

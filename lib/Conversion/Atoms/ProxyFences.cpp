@@ -33,10 +33,15 @@ constexpr Accesses kReads = kReadsShared | kReadsGlobal,
                    kAnything = kReads | kWrites;
 
 Accesses accessesTo(TileSpace space) {
-  if (space == TileSpace::Register)
+  switch (space) {
+  case TileSpace::Global:
+    return kReadsGlobal | kWritesGlobal;
+  case TileSpace::Shared:
+    return kReadsShared | kWritesShared;
+  case TileSpace::Register:
     return 0;
-  return space == TileSpace::Shared ? kReadsShared | kWritesShared
-                                    : kReadsGlobal | kWritesGlobal;
+  }
+  llvm_unreachable("every space is handled");
 }
 
 /// `address` is null for an effect on memory in general.

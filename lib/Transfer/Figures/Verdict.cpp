@@ -8,6 +8,7 @@
 
 #include "Verdict.h"
 
+#include "Atoms/TmaOperands.h"
 #include "Footprint.h"
 #include "SortByKey.h"
 
@@ -91,7 +92,7 @@ public:
       : target(target), maps(maps),
         global(maps.memory.source->space == Space::Global ? Role::Source
                                                           : Role::Destination),
-        shared(global == Role::Source ? Role::Destination : Role::Source) {}
+        shared(otherRole(global)) {}
 
   /// False if the tile's size alone leaves a sector partly filled.
   bool canFillSectors() const {
@@ -204,8 +205,7 @@ private:
 
 void tf::addVerdicts(const Transfer &transfer, const Target &target,
                      Figures &best, Figures &worst) {
-  if (!transfer.source.inMemory() || !transfer.destination.inMemory() ||
-      transfer.source.space == transfer.destination.space)
+  if (!globalRoleOf(transfer))
     return;
   TileMaps maps(transfer);
   Judge judge(target, maps);

@@ -2,6 +2,8 @@
 
 #include "Placement.h"
 
+#include "Runs.h"
+
 using namespace tf;
 
 namespace {
@@ -18,9 +20,7 @@ Placement::Placement(const Target &target, const Geometry &geometry,
   const Swizzle &swizzle = map().swizzle;
   int64_t shiftStep = runTimeShiftAlignment(
       map(), geometry.steps ? geometry.steps->block : StepList());
-  int64_t widest =
-      map().elementsIn(map().space == Space::Global ? target.widestGlobalBytes
-                                                    : target.widestSharedBytes);
+  int64_t widest = map().elementsIn(widestBytesIn(target, map().space));
   ceiling = std::min(map().baseAlignment, shiftStep);
   probesSwizzle =
       swizzle.atom() < widest && swizzle.period() / shiftStep <= kMaxShifts;
