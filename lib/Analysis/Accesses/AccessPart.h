@@ -9,7 +9,7 @@
 #define TF_LIB_ANALYSIS_ACCESSES_ACCESSPART_H
 
 #include "Symbolic/Expression.h"
-#include "tf/Model/Result.h"
+#include "tf/Model/RunTimeCases.h"
 
 namespace tf::lanes {
 
@@ -44,23 +44,18 @@ struct AccessPart {
 
   /// The address, and then the other expressions that are set.
   llvm::SmallVector<Expr, 4> roots() const;
-  /// Moving all addresses by a multiple of this changes no figure.
-  int64_t periodBytes() const;
+  /// What the figures, and the promised alignment, are sensitive to.
+  Sensitivity sensitivity() const;
 };
 
 /// Replaces unknowns with variables, and drops what changes no figure. Every
 /// case of the part is a case of the result. Only guards may be opaque.
 AccessPart canonicalize(ExpressionPool &pool, AccessPart part);
 
-/// The values that a variable takes: `count` of them, from `first` up.
-struct VariableCases {
-  int64_t first = 0, step = 1, count = 1;
-};
-
-/// By variable, enough values to show every figure of a canonical part. `nodes`
-/// are all of its expressions, operands first. A count may be kUnbounded.
-llvm::SmallVector<VariableCases, 4> casesOf(const AccessPart &part,
-                                            llvm::ArrayRef<Expr> nodes);
+/// Gives each variable enough values to show every figure of a canonical part.
+/// `nodes` are all of its expressions, operands first. A count may be
+/// kUnbounded.
+CaseProduct casesOf(const AccessPart &part, llvm::ArrayRef<Expr> nodes);
 
 /// The figures of one execution by one block, over all run-time values.
 struct CostBounds {

@@ -17,15 +17,8 @@ namespace {
 
 /// The most steps, of a request or of an expression for one warp, that one
 /// part may take: with its guards' cases, and at all.
-constexpr uint64_t kGuardedBudget = 1 << 15;
-constexpr uint64_t kBudget = 1 << 20;
-
-void keepCostlier(const Target &target, std::optional<SampleRequest> &kept,
-                  const SampleRequest &other) {
-  if (!kept ||
-      wastedBytes(target, other.counts) > wastedBytes(target, kept->counts))
-    kept = other;
-}
+constexpr int64_t kGuardedBudget = 1 << 15;
+constexpr int64_t kBudget = 1 << 20;
 
 SideFigures figuresOf(const AccessPart &part, Counts total) {
   int widthBytes = 0;
@@ -85,37 +78,24 @@ public:
       : part(part), target(*part.target), values(part.roots(), part.threads),
         cases(casesOf(part, values.nodes())),
         warps(divideCeil(part.threads, kWarpLanes)),
-        periodBytes(part.periodBytes()) {}
+        periodBytes(part.sensitivity().shiftPeriod) {}
 
-  uint64_t caseCount() const {
-    uint64_t count = 1;
-    for (const VariableCases &each : cases)
-      count = SaturatingMultiply<uint64_t>(count, each.count);
-    return count;
-  }
-  bool fits(uint64_t budget) const {
-    return caseCount() == 1 ||
-           caseCount() <=
-               budget / (warps * (part.pieces.size() + values.nodes().size()));
+  bool fits(int64_t budget) const {
+    return cases.fits(
+        budget / (warps * int64_t(part.pieces.size() + values.nodes().size())));
   }
 
   CostBounds run() {
     bool warpsDiffer = any_of(
         part.roots(), [](Expr root) { return root->origins & kPerWarp; });
     envelopes.resize(warpsDiffer ? warps : 1);
-    SmallVector<int64_t, 4> variables(cases.size());
-    for (uint64_t index = 0, end = caseCount(); index < end; ++index) {
-      uint64_t rest = index;
-      for (auto [variable, each] : zip(variables, cases)) {
-        variable = each.first + each.step * int64_t(rest % each.count);
-        rest /= each.count;
-      }
+    cases.forEach([&](ArrayRef<int64_t> variables) {
       values.evaluate(variables);
       for (AsyncFill each : possibleFills(part)) {
         fill = each;
         countCase();
       }
-    }
+    });
     SmallVector<CostBounds, 1> partBounds;
     for (const CaseEnvelope &gathered : envelopes)
       partBounds.push_back(gathered.finish(part));
@@ -267,7 +247,7 @@ private:
   const AccessPart &part;
   const Target &target;
   ThreadValues values;
-  SmallVector<VariableCases, 4> cases;
+  CaseProduct cases;
   int warps;
   int64_t periodBytes;
   AsyncFill fill = AsyncFill::None;

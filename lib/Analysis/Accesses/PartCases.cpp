@@ -26,14 +26,13 @@ SmallVector<Expr, 4> AccessPart::roots() const {
   return all;
 }
 
-int64_t AccessPart::periodBytes() const {
-  if (otherSide && bypassesL1)
-    return target->lineBytes;
-  int bytes = std::max<int>(alignBytes, isGlobal(traffic) ? target->sectorBytes
-                                                          : target->bankBytes);
+Sensitivity AccessPart::sensitivity() const {
+  int least = alignBytes;
   for (const Piece &piece : pieces)
-    bytes = std::max(bytes, piece.widthBytes);
-  return bytes;
+    least = std::max(least, piece.widthBytes);
+  Sensitivity rule = Sensitivity::of(*target, traffic, bypassesL1);
+  return {std::max(rule.shiftPeriod, least), std::max(rule.stridePeriod, least),
+          std::max(rule.unit, least)};
 }
 
 namespace {
@@ -52,8 +51,8 @@ IntegerFacts keepNear(IntegerFacts facts, int64_t low, int64_t high,
 /// Turns each greatest sum of unknowns into a variable.
 class Canonicalizer {
 public:
-  Canonicalizer(ExpressionPool &pool, const Target &target)
-      : pool(pool), target(target) {}
+  Canonicalizer(ExpressionPool &pool, Sensitivity sensitivity)
+      : pool(pool), sensitivity(sensitivity) {}
 
   Expr rewrite(Expr value) {
     if (!value || !value->origins)
@@ -66,7 +65,8 @@ public:
     return rewritten[value] = result;
   }
 
-  Expr rewriteAddress(Expr address, int64_t periodBytes) {
+  Expr rewriteAddress(Expr address) {
+    int64_t periodBytes = sensitivity.shiftPeriod;
     SmallVector<Term, 4> known, shifts, others;
     for (Term term : termsOf(address)) {
       if (!term.node->origins)
@@ -133,15 +133,14 @@ private:
            !node->operand(1)->hasThread;
   }
 
-  /// Beyond `apart`, lanes of different rows share no line, so only the stride
-  /// within a line matters.
+  /// Beyond `apart`, lanes of different rows share no unit, so one period of
+  /// the stride shows all that remains.
   Term rewriteStride(Term term, const IntegerFacts &withinRow) {
     Expr stride = term.node->operand(1);
-    int64_t lineBytes =
-        std::max<int>(target.lineBytes, target.wavefrontBytes());
     int64_t apart = (withinRow.high - withinRow.low) / std::abs(term.factor) +
-                    lineBytes / std::abs(term.factor) + 2;
-    int64_t period = lineBytes / std::gcd(lineBytes, term.factor);
+                    sensitivity.unit / std::abs(term.factor) + 2;
+    int64_t period =
+        Cases::residues(term.factor, sensitivity.stridePeriod).count;
     Expr variable =
         newVariable(stride, keepNear(stride->facts, -apart, apart, period));
     return {pool.apply(Operator::Multiply, {term.node->operand(0), variable}),
@@ -149,7 +148,7 @@ private:
   }
 
   ExpressionPool &pool;
-  const Target &target;
+  Sensitivity sensitivity;
   SmallDenseMap<Expr, Expr> rewritten;
   int variables = 0;
 };
@@ -253,7 +252,7 @@ std::optional<int64_t> periodOf(const AccessPart &part, ArrayRef<Expr> nodes,
   for (Expr root : part.roots()) {
     std::optional<Drift> drift = drifts[root];
     if (root == part.address || root == part.otherSide)
-      drift = drift->inMultiplesOf(part.periodBytes());
+      drift = drift->inMultiplesOf(part.sensitivity().shiftPeriod);
     else if (drift->shift)
       return std::nullopt;
     if (!drift || period > Drift::kMaxPeriod)
@@ -266,11 +265,10 @@ std::optional<int64_t> periodOf(const AccessPart &part, ArrayRef<Expr> nodes,
 } // namespace
 
 AccessPart lanes::canonicalize(ExpressionPool &pool, AccessPart part) {
-  Canonicalizer canonicalizer(pool, *part.target);
-  part.address = canonicalizer.rewriteAddress(part.address, part.periodBytes());
+  Canonicalizer canonicalizer(pool, part.sensitivity());
+  part.address = canonicalizer.rewriteAddress(part.address);
   if (part.otherSide)
-    part.otherSide =
-        canonicalizer.rewriteAddress(part.otherSide, part.periodBytes());
+    part.otherSide = canonicalizer.rewriteAddress(part.otherSide);
   part.sourceBytes = canonicalizer.rewrite(part.sourceBytes);
 
   SmallVector<Expr, 2> pending = std::exchange(part.guards, {});
@@ -292,9 +290,8 @@ AccessPart lanes::canonicalize(ExpressionPool &pool, AccessPart part) {
   return part;
 }
 
-SmallVector<VariableCases, 4> lanes::casesOf(const AccessPart &part,
-                                             ArrayRef<Expr> nodes) {
-  SmallVector<VariableCases, 4> cases;
+CaseProduct lanes::casesOf(const AccessPart &part, ArrayRef<Expr> nodes) {
+  SmallVector<Cases, 4> cases;
   for (Expr node : nodes) {
     if (node->op != Operator::Variable)
       continue;
@@ -309,5 +306,5 @@ SmallVector<VariableCases, 4> lanes::casesOf(const AccessPart &part,
     cases.resize(std::max<size_t>(cases.size(), node->constant + 1));
     cases[node->constant] = {first * step, step, count};
   }
-  return cases;
+  return {std::move(cases)};
 }

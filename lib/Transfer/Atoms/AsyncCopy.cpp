@@ -276,13 +276,10 @@ struct AsyncCopyAtom : VectorAtom {
 
   Sensitivity sensitivity(const Target &target, Role counted,
                           Space space) const override {
-    // cp.async.ca sees only banks in its wavefronts, on both sides.
-    if (!traits.bypassesL1)
-      return Sensitivity::of(target,
-                             counted == Role::Source ? space : Space::Shared);
-    if (counted == Role::Source && space == Space::Shared)
-      return {target.sectorBytes, target.wavefrontBytes(), target.sectorBytes};
-    return {target.lineBytes, target.lineBytes, target.lineBytes};
+    Traffic traffic = counted == Role::Source
+                          ? VectorAtom::trafficOf(space, counted)
+                          : Traffic::AsyncSharedStore;
+    return Sensitivity::of(target, traffic, traits.bypassesL1);
   }
 
   int mostWavefrontsPerLane(const CountedSide &side) const override {

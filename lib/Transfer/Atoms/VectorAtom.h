@@ -113,7 +113,8 @@ public:
   /// of the operand in `space`.
   virtual Sensitivity sensitivity(const Target &target, Role counted,
                                   Space space) const {
-    return Sensitivity::of(target, space);
+    return Sensitivity::of(target, trafficOf(space, counted),
+                           /*bypassesL1=*/false);
   }
   virtual int mostWavefrontsPerLane(const CountedSide &side) const { return 1; }
 

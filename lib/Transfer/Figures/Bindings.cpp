@@ -123,62 +123,48 @@ bool tf::nest(StridesAndExtents digits) {
   return true;
 }
 
-Sensitivity Sensitivity::of(const Target &target, Space space) {
-  switch (space) {
-  case Space::Global:
-    return {target.sectorBytes, target.sectorBytes, target.sectorBytes};
-  case Space::Shared:
-    // Moving all lanes by whole words only rotates the banks.
-    return {target.bankBytes, target.wavefrontBytes(), target.bankBytes};
-  case Space::Register:
-    break;
-  }
-  llvm_unreachable("registers have no addresses");
-}
-
 BindingSet tf::enumerateBindings(const MemoryMap &map, Role role,
                                  llvm::ArrayRef<Step> blockSteps,
                                  Sensitivity sensitivity, int64_t limit) {
-  BindingSet set{{nominalBinding(map)}};
-  std::vector<Binding> &all = set.bindings;
-  // Crosses the bindings so far with `count` variations; the 0th is no change.
-  auto vary = [&](int64_t count, auto change) {
-    size_t before = all.size();
-    set.coversWorst &= count <= limit / int64_t(before);
-    for (int64_t variation = 1; set.coversWorst && variation < count;
-         ++variation)
-      for (size_t i = 0; i < before; ++i)
-        change(all.emplace_back(Binding(all[i])), variation);
-  };
-
   int64_t shiftPeriod = map.elementsIn(sensitivity.shiftPeriod);
   int64_t offsetStep = runTimeShiftAlignment(map, blockSteps);
   int64_t baseStep = map.baseAlignment;
+  // Without a swizzle, the offset is only more of the base.
+  CaseProduct cases{{Cases()}};
   if (map.swizzle.isIdentity())
     baseStep = std::min(baseStep, offsetStep);
   else
-    vary(
-        std::max(shiftPeriod, map.swizzle.period()) / offsetStep,
-        [&](Binding &binding, int64_t n) { binding.offset += n * offsetStep; });
-  vary(shiftPeriod / baseStep,
-       [&](Binding &binding, int64_t n) { binding.base = n * baseStep; });
-
-  size_t shifts = all.size();
+    cases.unknowns[0] = Cases::residues(
+        offsetStep, std::max(shiftPeriod, map.swizzle.period()));
+  cases.unknowns.push_back(Cases::residues(baseStep, shiftPeriod));
+  size_t shifts = cases.size();
   int64_t stridePeriod = map.elementsIn(sensitivity.stridePeriod);
-  for (const Digit &digit : map.digits)
-    if (!digit.stride.isStatic())
-      vary(stridePeriod / powerOfTwoIn(digit.stride.factor()),
-           [&](Binding &binding, int64_t n) {
-             binding.strides[digit.leaf] += n * digit.stride.factor();
-           });
+  llvm::SmallVector<size_t, 4> leaves;
+  for (const Digit &digit : map.digits) {
+    if (digit.stride.isStatic())
+      continue;
+    leaves.push_back(digit.leaf);
+    cases.unknowns.push_back(
+        Cases::residues(digit.stride.factor(), stridePeriod));
+  }
 
   int64_t unit = map.elementsIn(sensitivity.unit);
   // Evenly spaced rows stand for picked ones only where all are placed alike.
   bool picked = map.hasPickedRows && map.hasRunTimeStride();
-  if (picked && map.offsetDivisor % std::max(unit, stridePeriod))
-    set.coversWorst = false;
-  if (!set.coversWorst)
-    set = {{all.front()}, false, false};
+  bool covers = cases.fits(limit) &&
+                !(picked && map.offsetDivisor % std::max(unit, stridePeriod));
+  if (!covers)
+    cases.unknowns.assign(cases.unknowns.size(), Cases());
+  BindingSet set{{}, covers, covers};
+  std::vector<Binding> &all = set.bindings;
+  Binding nominal = nominalBinding(map);
+  cases.forEach([&](llvm::ArrayRef<int64_t> values) {
+    Binding &binding = all.emplace_back(nominal);
+    binding.offset += values[0];
+    binding.base = values[1];
+    for (auto [leaf, added] : llvm::zip(leaves, values.drop_front(2)))
+      binding.strides[leaf] += added;
+  });
   if (picked) {
     // Every index of a source may pick one row. Those of a destination differ.
     if (role == Role::Source)

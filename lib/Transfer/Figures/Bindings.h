@@ -1,25 +1,24 @@
 //===- Bindings.h - Numbers for what is known only at run time ------------===//
 //
-// A count depends on a base, an offset or a stride only modulo a small period,
-// and on whether two rows are near enough to share a sector. So a few bindings
-// stand for every value that the types allow.
+// A binding is one of the cases that tf/Model/RunTimeCases.h describes, for one
+// side of a transfer. A few of them stand for every value that the types allow.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TF_LIB_TRANSFER_FIGURES_BINDINGS_H
 #define TF_LIB_TRANSFER_FIGURES_BINDINGS_H
 
-#include "tf/Model/Request.h"
+#include "tf/Model/RunTimeCases.h"
 #include "tf/Transfer/Geometry.h"
 
 namespace tf {
 
-/// All in elements.
+/// Values for the run-time parts of one layout, all in elements.
 struct Binding {
   int64_t base = 0;
-  /// Under the swizzle; it includes the static part.
+  /// It is added before the swizzle, and includes the static part.
   int64_t offset = 0;
-  /// By leaf; empty if all are static.
+  /// There is one for each leaf, or none if all strides are static.
   llvm::SmallVector<int64_t, 4> strides;
 
   int64_t layoutOffset(const MemoryMap &map,
@@ -31,7 +30,7 @@ struct Binding {
   }
 };
 
-/// Aligned as well as can be, with run-time strides far apart.
+/// The binding that is aligned best, with run-time strides far apart.
 Binding nominalBinding(const MemoryMap &map);
 
 /// Whether strides far enough apart stay within the limits on offsets.
@@ -45,19 +44,6 @@ int64_t runTimeShiftAlignment(const MemoryMap &map,
 using StridesAndExtents = llvm::SmallVector<std::pair<int64_t, int64_t>, 6>;
 /// Whether each digit's stride reaches past all finer digits.
 bool nest(StridesAndExtents digits);
-
-/// What a count is sensitive to, in bytes.
-struct Sensitivity {
-  /// Moving everything by a multiple of this changes nothing.
-  int shiftPeriod;
-  /// Nor does changing a stride by a multiple of this...
-  int stridePeriod;
-  /// ...unless rows come to share a unit of this size.
-  int unit;
-
-  /// Of the sectors, or the wavefronts, of ld and st in a memory space.
-  static Sensitivity of(const Target &target, Space space);
-};
 
 struct BindingSet {
   /// The nominal one comes first.
@@ -76,7 +62,7 @@ class OffsetTable {
 public:
   OffsetTable(const Geometry &geometry, Role role, Binding binding);
 
-  /// Before the binding's offset and the swizzle.
+  /// The offset before the binding's own is added, and before the swizzle.
   int64_t layoutOffset(int64_t thread, int64_t value) const {
     return byThread.empty() ? byValue[value * threads + thread]
                             : byThread[thread] + byValue[value];

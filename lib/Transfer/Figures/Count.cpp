@@ -140,12 +140,6 @@ SideFigures SideCounter::count(std::optional<SampleRequest> *costliest) const {
   SideFigures figures{.widthBytes = side.plan().widthBytes(),
                       .bypassesL1 =
                           side.role == Role::Source && atom.traits.bypassesL1};
-  auto keepCostlier = [&](std::optional<SampleRequest> &kept,
-                          const SampleRequest &sample) {
-    if (!kept ||
-        wastedBytes(target, sample.counts) > wastedBytes(target, kept->counts))
-      kept = sample;
-  };
   for (const Class &warp : warps) {
     Counts total;
     std::optional<SampleRequest> own;
@@ -156,7 +150,7 @@ SideFigures SideCounter::count(std::optional<SampleRequest> *costliest) const {
         sample.counts.idealSectors =
             sample.counts.usefulBytes / target.sectorBytes;
         if (costliest && sample.counts.requests)
-          keepCostlier(own, sample);
+          keepCostlier(target, own, sample);
       });
     }
     // Requests that each use part of a sector could have been one request, so
@@ -168,7 +162,7 @@ SideFigures SideCounter::count(std::optional<SampleRequest> *costliest) const {
       continue;
     if (total.idealSectors == total.fetchedSectors)
       own->counts.idealSectors = own->counts.fetchedSectors;
-    keepCostlier(*costliest, *own);
+    keepCostlier(target, *costliest, *own);
   }
   return figures;
 }
