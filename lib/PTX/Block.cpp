@@ -9,9 +9,6 @@ using namespace tf::ptx;
 
 /// A warp yields after this many instructions, in case it spins on another.
 constexpr int64_t kTurnInstructions = 1 << 16;
-/// Races within a block are costly to find in global memory, so only the first
-/// blocks and the last are watched for them.
-constexpr int64_t kBlocksWatchedInGlobal = 8;
 
 Block::Block(const LaunchState &launch)
     : launch(launch), program(launch.program), counter(launch),
@@ -94,9 +91,7 @@ void Block::reset(int64_t index) {
   mbarriers.clear();
   nextMbarrierAgent = kFirstMbarrierAgent;
   if (launch.checked) {
-    hazards.reset(warps.size(), sharedBytes,
-                  index < kBlocksWatchedInGlobal ||
-                      index + 1 == launch.grid.count());
+    hazards.reset(warps.size(), sharedBytes);
     copyGroups.assign(threads, {});
     startWatching(index);
   }

@@ -136,6 +136,10 @@ Block::Place Block::touch(const Op &op, Space space, uint64_t address,
 void Block::report(const Hazard &hazard, const Hazards::Touch &touched) {
   auto nameOf = [](Stamp stamp) { return stamp.writes ? "write" : "read"; };
   uint32_t origin = touched.stamp.origin;
+  if (hazard.fault == Fault::TooLargeToCheck)
+    return fail(hazard.fault, origin, touched.thread,
+                "the block touches too much global memory to be checked for "
+                "races; give it less data");
   std::string ours = llvm::formatv("{0} of {1}", nameOf(touched.stamp),
                                    describe({touched.space, hazard.address}));
   if (hazard.fault == Fault::UnwrittenRead)

@@ -12,6 +12,7 @@
 
 #include "Hazards.h"
 
+#include <deque>
 #include <memory>
 
 namespace tf::ptx {

@@ -7,8 +7,8 @@
 using namespace tf;
 using namespace tf::ptx;
 
-/// One block's first MiB of global memory is watched.
-constexpr size_t kMaxPages = 1 << 14;
+/// The most memory that the record of one block's global accesses may take.
+constexpr size_t kMaxGlobalCellBytes = size_t{1} << 30;
 
 static size_t slotOf(uint32_t agent) {
   return agent < kFirstMbarrierAgent
@@ -38,15 +38,14 @@ void History::join(const History &other) {
   fencedGlobal.join(other.fencedGlobal);
 }
 
-void Hazards::reset(int warps, int64_t sharedBytes, bool global) {
+void Hazards::reset(int warps, int64_t sharedBytes) {
   times.assign(warps, 1);
   for (std::vector<History> *byWarp : {&histories, &released, &observed})
     byWarp->assign(warps, {});
   flags.clear();
   shared.assign(sharedBytes, {});
-  watchesGlobal = global;
-  pageAt.clear();
   pages.clear();
+  globalCells = 0;
 }
 
 void Hazards::release(int warp, History &history) {
@@ -90,11 +89,19 @@ bool Hazards::isOrdered(Stamp earlier, int thread) const {
          histories[thread / kWarpLanes].seen.covers(earlier);
 }
 
-Hazards::Cell *Hazards::globalCell(uint64_t address) {
-  Page *page = pageAt.lookup(address / kPageBytes);
-  if (!page && pages.size() < kMaxPages)
-    page = pageAt[address / kPageBytes] = &pages.emplace_back();
-  return page ? &(*page)[address % kPageBytes] : nullptr;
+/// The page of `address`, with pieces that start there and stop at `end`.
+Hazards::Page &Hazards::pageCutAt(uint64_t address, uint64_t end) {
+  Page &page = pages[address >> kPageShift];
+  int shift = std::min(std::countr_zero(address | end), page.pieceShift);
+  if (size_t count = kPageBytes >> shift; count > page.cells.size()) {
+    std::vector<Cell> finer(count);
+    if (!page.cells.empty())
+      for (auto [index, cell] : llvm::enumerate(finer))
+        cell = page.cells[index >> (page.pieceShift - shift)];
+    globalCells += count - page.cells.size();
+    page = {shift, std::move(finer)};
+  }
+  return page;
 }
 
 /// Calls `visit` with the first cell of each run of equal ones and its address,
@@ -102,22 +109,29 @@ Hazards::Cell *Hazards::globalCell(uint64_t address) {
 template <typename Visit>
 void Hazards::forEachRun(Space space, uint64_t address, int64_t sizeBytes,
                          Visit visit) {
-  bool isShared = space == Space::Shared;
-  if (!isShared && !watchesGlobal)
-    return;
-  for (uint64_t end = address + sizeBytes; address < end;) {
-    Cell *cell = isShared ? &shared[address] : globalCell(address);
-    uint64_t stop =
-        isShared ? end : std::min(end, llvm::alignTo(address + 1, kPageBytes));
-    while (cell && address < stop) {
+  auto visitUpTo = [&](uint64_t stop, Cell *cell, int pieceShift) {
+    while (address < stop) {
       Cell before = *cell, after = before;
       if (!visit(after, address))
-        return;
-      do
+        return false;
+      do {
         *cell++ = after;
-      while (++address < stop && !std::memcmp(cell, &before, sizeof(Cell)));
+        address += uint64_t{1} << pieceShift;
+      } while (address < stop && !std::memcmp(cell, &before, sizeof(Cell)));
     }
-    address = stop;
+    return true;
+  };
+  uint64_t end = address + sizeBytes;
+  if (space == Space::Shared) {
+    visitUpTo(end, shared.data() + address, 0);
+    return;
+  }
+  while (address < end) {
+    uint64_t stop = std::min(end, llvm::alignTo(address + 1, kPageBytes));
+    Page &page = pageCutAt(address, stop);
+    if (!visitUpTo(stop, &page.cells[address % kPageBytes >> page.pieceShift],
+                   page.pieceShift))
+      return;
   }
 }
 
@@ -179,6 +193,8 @@ std::optional<Hazard> Hazards::update(Cell &cell, const Touch &touch) const {
 }
 
 std::optional<Hazard> Hazards::record(const Touch &touch) {
+  if (globalCells * sizeof(Cell) > kMaxGlobalCellBytes)
+    return Hazard{Fault::TooLargeToCheck};
   std::optional<Hazard> hazard;
   forEachRun(touch.space, touch.address, touch.sizeBytes,
              [&](Cell &cell, uint64_t address) {

@@ -11,8 +11,6 @@
 
 #include "Program.h"
 
-#include <deque>
-
 namespace tf::ptx {
 
 /// Agents below this are threads; the rest are the copies of one mbarrier each.
@@ -84,7 +82,7 @@ public:
     bool keepsValue = false;
   };
 
-  void reset(int warps, int64_t sharedBytes, bool watchesGlobal);
+  void reset(int warps, int64_t sharedBytes);
   Stamp now(int thread, uint32_t origin) const {
     return {times[thread / kWarpLanes], uint64_t(thread), origin};
   }
@@ -117,13 +115,19 @@ private:
     /// Reads, strong writes, and writes that `write` repeated.
     Stamp recent, older;
   };
-  static constexpr int kPageBytes = 64;
-  using Page = std::array<Cell, kPageBytes>;
+  static constexpr int kPageShift = 7;
+  static constexpr uint64_t kPageBytes = 1 << kPageShift;
+  /// A line of global memory. It has one cell for each of the largest equal
+  /// pieces that no access has cut, so wide accesses need few cells.
+  struct Page {
+    int pieceShift = kPageShift;
+    std::vector<Cell> cells;
+  };
 
   template <typename Visit>
   void forEachRun(Space space, uint64_t address, int64_t sizeBytes,
                   Visit visit);
-  Cell *globalCell(uint64_t address);
+  Page &pageCutAt(uint64_t address, uint64_t end);
   bool isOrdered(Stamp earlier, int thread) const;
   std::optional<Fault> clash(Stamp earlier, const Touch &touch) const;
   void keep(Cell &cell, Stamp stamp, int thread) const;
@@ -135,9 +139,8 @@ private:
 
   llvm::DenseMap<uint64_t, History> flags;
   std::vector<Cell> shared;
-  bool watchesGlobal = false;
-  llvm::DenseMap<uint64_t, Page *> pageAt;
-  std::deque<Page> pages;
+  llvm::DenseMap<uint64_t, Page> pages;
+  size_t globalCells = 0;
 };
 
 } // namespace tf::ptx

@@ -53,6 +53,33 @@ TEST_F(GridRaces, NameTheFirstPairOnEveryRun) {
                                 "which block (0,0,0) writes")));
 }
 
+TEST_F(GridRaces, WithinOneBlockAreFoundInAnyBlock) {
+  // In one block, every thread writes its own index to the block's word.
+  for (int block : {0, 20, 39})
+    EXPECT_THAT(runGrid(formatv("setp.eq.or.u32 %p1, %r19, {0}, %p7;"
+                                "@%p1 st.global.u32 [%d7], %t;",
+                                block),
+                        40, 64),
+                AllOf(HasSubstr("race: no barrier"),
+                      HasSubstr(formatv("of block ({0},0,0)", block).str())));
+}
+
+TEST_F(GridRaces, WithinOneBlockAreFoundAfterAnyAmountOfData) {
+  out.resize(1 << 20);
+  launch.arguments = {bufferOf(in), bufferOf(out)};
+  // The block fills 4 MiB, and then thread 0 reads one byte near its end.
+  auto readAfterFilling = [&](int byte) {
+    return runGrid(
+        formatv(R"(mov.u32 %r1, %t; LOOP: mad.wide.u32 %d1, %r1, 16, %out;
+      st.global.v4.u32 [%d1], {{%t, %t, %t, %t}; add.u32 %r1, %r1, 64;
+      setp.lt.u32 %p1, %r1, 262144; @%p1 bra LOOP; @%p7 ld.global.u8 %r2, [%out+{0}];)",
+                (4 << 20) - 64 * 16 + byte),
+        1, 64);
+  };
+  EXPECT_EQ(readAfterFilling(15), "");
+  EXPECT_THAT(readAfterFilling(32 * 16 + 5), HasSubstr("race: no barrier"));
+}
+
 TEST_F(GridRaces, AreFoundInEitherOrder) {
   for (const char *neighbour : {"[%d7]", "[%d7+8]"})
     EXPECT_THAT(runGrid(formatv("ld.global.u32 %r1, {0};"

@@ -40,7 +40,9 @@ enum class Fault : uint8_t {
   IllegalOperand,
   Deadlock,
   Trap,
-  InstructionLimit
+  InstructionLimit,
+  /// One block touches more global memory than the check for races can follow.
+  TooLargeToCheck
 };
 
 /// An error at one instruction. It prints as "file:line:column: text".
