@@ -80,6 +80,13 @@ void tf::printOutcome(llvm::raw_ostream &os, const RunOutcome &outcome,
   else if (options.verify && !outcome.fault)
     os << "  no result to compare: the kernel ran with no fault, and changed "
           "no buffer\n";
+  if (const auto &verified = outcome.verified;
+      verified && !verified->againstRequestedCopy &&
+      !verified->againstOtherForm &&
+      verified->writtenElements < verified->outputElements)
+    os << formatv("  not checked: whether it should write more of the {0} "
+                  "elements of its outputs\n",
+                  verified->outputElements);
   if (const auto &timing = outcome.timing)
     os << formatv("  time: {0:f2} us (median of {1} replays of {2} launches; "
                   "{3:f2} to {4:f2})\n",

@@ -93,8 +93,13 @@ private:
   }
 
   LogicalResult evaluateReference(gpu::GPUFuncOp copies, StringRef source) {
+    HostArguments &expected = addReference(source);
     FailureOr<int64_t> written =
-        evaluateCopies(copies, outcome.kernel.signature, addReference(source));
+        evaluateCopies(copies, outcome.kernel.signature, expected);
+    for (auto [after, before] : llvm::zip_equal(expected, outcome.arguments))
+      if (after.bytes != before.bytes)
+        verification.outputElements +=
+            std::ssize(after.bytes) * 8 / after.type.getIntOrFloatBitWidth();
     verification.againstLayouts = true;
     verification.writtenElements = written.value_or(0);
     hasResult |= verification.writtenElements > 0;

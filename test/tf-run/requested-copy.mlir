@@ -10,6 +10,11 @@
 // RUN: %{one_block} %t.emitted | %{wrong}
 // RUN: not %{run} %t.emitted --grid=2 2>&1 | FileCheck %s --check-prefix=WRONG
 
+// Without the marks, nothing says that more blocks were meant to run.
+// RUN: sed -E 's/\{tf.requested_[^}]*\}//' %t.emitted | %{one_block} | %{run} | FileCheck %s --check-prefix=UNMARKED
+// UNMARKED: elements written as the layouts say
+// UNMARKED-NEXT: not checked: whether it should write more of the 49152 elements of its outputs
+
 // A stride changes in the request alone, or in the tiles alone.
 // RUN: sed '/^!src /s/:(256,1)/:(128,1)/' %t.emitted | %{wrong}
 // RUN: sed '/^!src_tile/s/(256,1)>/(128,1)>/' %t.emitted | %{wrong}

@@ -40,6 +40,8 @@ struct Verification {
   bool withinRounding = false;
   /// Against the layouts: the elements that went to global memory.
   int64_t writtenElements = 0;
+  /// Against the layouts: all the elements of the buffers that changed.
+  int64_t outputElements = 0;
 };
 
 /// What a launch found out.
