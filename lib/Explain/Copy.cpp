@@ -1,6 +1,7 @@
 //===- Copy.cpp - From a copy as users write it to a Transfer -------------===//
 
 #include "tf/Explain/Copy.h"
+#include "tf/Model/Notes.h"
 
 #include "Blocks.h"
 #include "Side.h"
@@ -306,9 +307,7 @@ private:
                        "elements are {1}",
                        bits, copy.sourceType.name);
     if (atom.usesTensorMemory) {
-      source.notes.emplace_back(
-          "the pasted atom moves tensor memory, so it gives only the layout of "
-          "its registers");
+      source.notes.emplace_back(kTensorMemoryNote);
       return Error::success();
     }
     int64_t widthBytes = std::min(atom.values * bits / 8, kMaxCount);

@@ -11,6 +11,7 @@
 #include "TritonLayouts.h"
 #include "tf/Layout/Algebra.h"
 #include "tf/Layout/Notation.h"
+#include "tf/Model/Notes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -184,6 +185,8 @@ private:
       if (tensor.layout.layout.rank() < type.shape.size())
         side.notes.emplace_back("the copy is taken to move the first buffer; "
                                 "write a slice after the memdesc for another");
+      if (hasTransposedBoxes(type.encoding))
+        side.notes.emplace_back(kTransposedBoxesNote);
       tensor.type = type.element;
       finishMemory(std::move(tensor), space);
     } else {

@@ -17,6 +17,9 @@ Split splitOf(const TritonType &type, Parser &parser);
 /// sliced at 0 unless `keepsStages`.
 Tensor tensorOf(const TritonType &type, bool keepsStages, Parser &parser);
 
+/// Whether it is an nvmma_shared that is transposed and has no swizzle.
+bool hasTransposedBoxes(const TritonEncoding &encoding);
+
 /// For a copy whose split is one of Triton's. Where TileFerry would access
 /// global memory wider than Triton does, pins Triton's width and notes that.
 void pinTritonsWidth(Transfer &transfer, std::vector<std::string> &notes);

@@ -149,6 +149,15 @@ size_t rankOf(Fields &fields, size_t otherwise) {
 
 } // namespace
 
+bool hasTransposedBoxes(const TritonEncoding &encoding) {
+  auto holds = [&](const char *key, int64_t value) {
+    auto field = encoding.fields.find(key);
+    return field != encoding.fields.end() &&
+           field->second == std::vector<Shape>{Shape{value}};
+  };
+  return holds("swizzlingbytewidth", 0) && holds("transposed", 1);
+}
+
 Tensor tensorOf(const TritonType &type, bool keepsStages, Parser &parser) {
   const TritonEncoding &encoding = type.encoding;
   Fields fields(encoding, parser);

@@ -9,6 +9,7 @@
 #include "TritonLayouts.h"
 
 #include "tf/Layout/Algebra.h"
+#include "tf/Model/Notes.h"
 #include "tf/Transfer/Analyze.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -72,10 +73,9 @@ void pinTritonsWidth(Transfer &transfer, std::vector<std::string> &notes) {
   if (!bytes || widestGlobalBytesOf(transfer).value_or(0) <= bytes)
     return;
   transfer.widthBytes = int(bytes);
-  notes.push_back(
-      formatv("Triton sets the width, {0} B: it joins only a thread's first "
-              "registers along one dimension, up to {1} B",
-              bytes, kWidestBytes));
+  notes.push_back(formatv("{0}, {1} B: it joins only a thread's first "
+                          "registers along one dimension, up to {2} B",
+                          kTritonWidthNote, bytes, kWidestBytes));
 }
 
 } // namespace tf

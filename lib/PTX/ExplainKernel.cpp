@@ -5,6 +5,7 @@
 #include "Sampling.h"
 #include "Spills.h"
 #include "Summary.h"
+#include "tf/Model/Notes.h"
 #include "tf/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -72,7 +73,17 @@ std::set<llvm::StringRef> findOpaqueMnemonics(const Program &program) {
   return mnemonics;
 }
 
+/// Whether a field takes its size from being written as null, true or false.
+bool hasKeywordField(const ArgumentText &argument) {
+  return llvm::any_of(argument.fields, [](const ArgumentText &field) {
+    return hasKeywordField(field) ||
+           (field.kind == ArgumentText::Number && !field.type &&
+            (isNull(field.text) || isBoolean(field.text)));
+  });
+}
+
 void addNotes(const LaunchState &launch, const ExplainOptions &options,
+              llvm::ArrayRef<ArgumentText> arguments,
               const std::set<llvm::StringRef> &opaque,
               std::vector<std::string> &notes) {
   const Module &module = *launch.program.module;
@@ -80,6 +91,14 @@ void addNotes(const LaunchState &launch, const ExplainOptions &options,
                           "own, aligned to {2} B",
                           launch.grid.str(), launch.block.str(),
                           kBufferAlignBytes));
+  if (launch.grid.count() != options.grid->count())
+    notes.emplace_back(kClusterGridNote);
+  if (llvm::any_of(arguments, hasKeywordField))
+    notes.emplace_back(kStructFieldNote);
+  if (llvm::any_of(launch.program.ops, [](const Op &op) {
+        return op.sync == SyncOperation::MbarrierProbe;
+      }))
+    notes.emplace_back(kMbarrierTestNote);
   if (!options.target && module.target != launch.target.name)
     notes.push_back(formatv("the PTX is for {0}, which is counted as {1}",
                             module.target, launch.target.name));
@@ -208,6 +227,6 @@ Expected<Explanation> ptx::explainKernel(const Module &module,
   if (asksOfSpills)
     if (std::optional<TransferResult> spills = findSpills(*program, *target))
       result.transfers.push_back(std::move(*spills));
-  addNotes(*launch, options, opaque, result.notes);
+  addNotes(*launch, options, *arguments, opaque, result.notes);
   return explanation;
 }

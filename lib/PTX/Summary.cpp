@@ -4,6 +4,7 @@
 
 #include "AccessKinds.h"
 #include "tf/Model/Causes.h"
+#include "tf/Model/Notes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -149,8 +150,7 @@ private:
         addOnce(reasons, "which lanes take part depends on unknown data, so "
                          "all are taken to");
       if (site.dependsOnFill && !site.readsPart)
-        addOnce(reasons, "whether ptxas sees that each source size is all or "
-                         "nothing is not certain");
+        addOnce(reasons, kAsyncFillDoubt.str());
       addOnce(reasons, program.accesses[op->access].doubt.str());
       branch = branch ? branch : site.unknownBranch;
     }
@@ -245,8 +245,8 @@ private:
     nameBuffers(program.accesses[row.ops.front()->access], requestClass,
                 transfer);
     if (kind.hidesRequests) {
-      transfer.efficiency = Estimate{
-          {}, "left out of the totals: " + describeUncosted(line, row)};
+      transfer.efficiency =
+          Estimate{{}, kLeftOutOfTotals.str() + describeUncosted(line, row)};
       return transfer;
     }
     if (!kind.uncosted.empty()) {

@@ -10,6 +10,8 @@ using namespace tf::ptx;
 constexpr size_t kMaxSharedPatterns = 1 << 14;
 /// This many adjacent scalars may be a struct's fields. More are an array.
 constexpr int64_t kScalarSteps = 4;
+/// How many walks of one warp through one buffer are followed at a time.
+constexpr size_t kMaxWalks = 16;
 
 static void addTo(int64_t &sum, int64_t term) {
   sum = std::min<uint64_t>(uint64_t(sum) + uint64_t(term), INT64_MAX);
@@ -156,13 +158,27 @@ Counter::Stream &Counter::streamOf(uint32_t access,
 
 /// A request for a few bytes looks as good as it could be, unless the warp is
 /// seen to go through an array that way.
-bool Counter::continuesWalk(const Request &request, uint64_t buffer,
-                            int64_t bytes) {
+bool Counter::continuesWalk(const Request &request, uint64_t buffer) {
   uint64_t address = request.address[firstLane(request.lanes)];
-  Walk &walk = walks[{buffer, request.traffic}];
-  bool follows = walk.warp == warp && walk.nextAddress == address;
-  walk = {warp, address + bytes, follows ? walk.steps + 1 : 0};
-  return walk.steps >= kScalarSteps && address % launch.target.sectorBytes;
+  int64_t sectorBytes = launch.target.sectorBytes;
+  auto &recent = walks[{warp, buffer, request.traffic}];
+  Walk *near = llvm::find_if(recent, [&](const Walk &walk) {
+    return address - walk.address + sectorBytes - 1 <
+           uint64_t(2 * sectorBytes - 1);
+  });
+  if (near == recent.end()) {
+    recent.truncate(std::min(recent.size(), kMaxWalks - 1));
+    recent.insert(recent.begin(), {address});
+    return false;
+  }
+  std::rotate(recent.begin(), near, near + 1);
+  Walk &walk = recent.front();
+  auto step = int64_t(address - walk.address);
+  if (!step)
+    return false;
+  bool sharesSector = (address ^ walk.address) < uint64_t(sectorBytes);
+  walk = {address, step, step == walk.stepBytes ? walk.steps + 1 : 1};
+  return walk.steps >= kScalarSteps && sharesSector;
 }
 
 void Counter::count(uint32_t access, const Request &request) {
@@ -193,7 +209,7 @@ void Counter::count(uint32_t access, const Request &request) {
   ++tally.requests;
   if (const Counts &each = stream.counts[0];
       each.sectors == 1 && each.usefulBytes < target.sectorBytes &&
-      continuesWalk(request, requestClass.globalBuffer, each.usefulBytes))
+      continuesWalk(request, requestClass.globalBuffer))
     addTo(stream.needlessRequests, weight);
   if (isShared && launch.keepsSharedPatterns)
     keepPattern(

@@ -124,14 +124,14 @@ public:
 
 private:
   struct Stream;
-  /// Requests of one warp that each take the few bytes after the last one's.
+  /// Requests of one warp that each lie one step, of less than a sector, from
+  /// the one before.
   struct Walk {
-    int warp = -1;
-    uint64_t nextAddress = 0;
-    int64_t steps = 0;
+    uint64_t address = 0;
+    int64_t stepBytes = 0, steps = 0;
   };
 
-  bool continuesWalk(const Request &request, uint64_t buffer, int64_t bytes);
+  bool continuesWalk(const Request &request, uint64_t buffer);
   Stream &streamOf(uint32_t access, const RequestClass &requestClass);
   uint64_t globalBufferAt(uint64_t address) const;
   uint64_t sharedBufferAt(uint64_t address) const;
@@ -141,8 +141,9 @@ private:
   const LaunchState &launch;
   /// By Op::access.
   std::vector<std::map<RequestClass, std::unique_ptr<Stream>>> streams;
-  /// By buffer and direction.
-  std::map<std::pair<uint64_t, Traffic>, Walk> walks;
+  /// By warp, buffer and direction, the most recent first.
+  std::map<std::tuple<int, uint64_t, Traffic>, llvm::SmallVector<Walk, 1>>
+      walks;
   int64_t block = 0, weight = 1;
   int warp = 0;
 };

@@ -131,7 +131,8 @@ static bool fromJSON(const json::Value &value, BaselineEntry &entry,
   if (!readScore(worst ? *worst : value, entry.score.emplace(),
                  worst ? path.field("worst") : path))
     return false;
-  if (kind == kindName(Kind::Estimate) && *entry.score == Score())
+  entry.isEstimate = kind == kindName(Kind::Estimate);
+  if (entry.isEstimate && *entry.score == Score())
     entry.score.reset();
   return true;
 }

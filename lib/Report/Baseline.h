@@ -48,6 +48,8 @@ struct BaselineEntry {
   std::optional<int64_t> staticTrips;
   bool hasOpenSplit = false;
   bool hasWorstCase = false;
+  /// Only read from a report.
+  bool isEstimate = false;
   /// Not read from a report, since only today's pins matter.
   bool choiceLeftToUs = false;
   std::vector<std::string> notes;

@@ -4,6 +4,7 @@
 
 #include "Annotations.h"
 
+#include "tf/Model/Notes.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 #include <map>
@@ -29,6 +30,27 @@ constexpr StringRef kGrouping =
 constexpr StringRef kListing =
     "the baseline does not list every access that is not costed";
 constexpr StringRef kNewlyCosted = "the baseline's model did not cost this";
+constexpr StringRef kOutsideGpuOps =
+    "the baseline lists no access outside a gpu.module or a gpu.launch";
+
+/// How the first model counted, where a note says what is assumed today.
+constexpr std::pair<StringRef, StringRef> kChangesByNote[] = {
+    {kClusterGridNote, "the baseline takes the grid to count blocks"},
+    {kMbarrierTestNote, "the baseline lets every test of an mbarrier succeed"},
+    {kStructFieldNote, "the baseline gives null, true and false 4 B each"},
+    {kTensorMemoryNote,
+     "the baseline does not map the atom's layout to its registers"},
+    {kTritonWidthNote, "the baseline is not held to Triton's width"},
+    {kTransposedBoxesNote, "the baseline ignores transposed = true"}};
+
+/// Empty if no note tells of a change.
+StringRef findNotedChange(ArrayRef<std::string> notes) {
+  for (StringRef note : notes)
+    for (auto [start, change] : kChangesByNote)
+      if (note.starts_with(start))
+        return change;
+  return "";
+}
 
 bool has(const BaselineEntry &entry, Traffic traffic) {
   return entry.score && (*entry.score)[traffic];
@@ -127,11 +149,18 @@ void markRegroupedRows(const Baseline &baseline, ArrayRef<std::string> excuses,
 
 void markChangesSinceFirstModel(const Result &result, const Baseline &baseline,
                                 ArrayRef<std::string> excuses,
+                                const GateOptions &options,
                                 MutableArrayRef<Comparison> comparisons) {
-  for (Comparison &comparison : comparisons)
-    if (comparison.stored)
-      comparison.changes =
-          findAsyncChanges(comparison.current, *comparison.stored);
+  for (auto [comparison, transfer] :
+       llvm::zip_equal(comparisons, result.transfers)) {
+    if (!comparison.stored)
+      continue;
+    comparison.changes =
+        findAsyncChanges(comparison.current, *comparison.stored);
+    if (const auto *estimate = std::get_if<Estimate>(&transfer.efficiency);
+        estimate && estimate->reason == kAsyncFillDoubt)
+      comparison.changes.exactness = kAsyncRule;
+  }
   if (result.scope == Result::Scope::WholeLaunch)
     markRegroupedRows(baseline, excuses, comparisons);
   else
@@ -145,6 +174,31 @@ void markChangesSinceFirstModel(const Result &result, const Baseline &baseline,
     else if (comparison.stored && !hadFigures)
       comparison.changes = RuleChanges::everything(kNewlyCosted);
   }
+
+  // With no figures on either side, a pass would rest on nothing at all.
+  if (!analyzedAny)
+    return;
+  auto changeEverything = [](Comparison &comparison, StringRef how) {
+    comparison.changes = RuleChanges::everything(how);
+    if (!comparison.stored || !comparison.stored->isEstimate)
+      comparison.changes.exactness = how;
+    comparison.regrouped.reset();
+  };
+  // A kernel or a copy under a new name stays unproven.
+  std::set<std::pair<StringRef, StringRef>> storedNames;
+  for (const BaselineEntry &entry : baseline.entries)
+    storedNames.emplace(entry.key[0], entry.key[1]);
+  StringRef ofLaunch = findNotedChange(result.notes);
+  for (Comparison &comparison : comparisons)
+    if (StringRef how = ofLaunch.empty()
+                            ? findNotedChange(comparison.current.notes)
+                            : ofLaunch;
+        !how.empty() && storedNames.contains({comparison.current.key[0],
+                                              comparison.current.key[1]}))
+      changeEverything(comparison, how);
+  for (size_t index : options.accessesOutsideGpuOps)
+    if (!comparisons[index].stored)
+      changeEverything(comparisons[index], kOutsideGpuOps);
 }
 
 void poolByKey(const Baseline &baseline, ArrayRef<std::string> excuses,
@@ -168,13 +222,13 @@ void poolByKey(const Baseline &baseline, ArrayRef<std::string> excuses,
 
 std::vector<Comparison>
 report::compareWithBaseline(const Result &result, ArrayRef<std::string> excuses,
-                            ArrayRef<size_t> unpinnedCopies,
+                            const GateOptions &options,
                             const Baseline &baseline) {
   std::vector<BaselineEntry> current;
   current.reserve(result.transfers.size());
   for (const TransferResult &transfer : result.transfers)
     current.push_back(entryOf(transfer, *result.target));
-  for (size_t index : unpinnedCopies)
+  for (size_t index : options.unpinnedCopies)
     current[index].choiceLeftToUs = true;
   std::vector<const BaselineEntry *> matches = matchBaseline(current, baseline);
   std::vector<Comparison> comparisons;
@@ -185,6 +239,6 @@ report::compareWithBaseline(const Result &result, ArrayRef<std::string> excuses,
   if (result.scope == Result::Scope::WholeLaunch)
     poolByKey(baseline, excuses, comparisons);
   if (baseline.modelVersion == kFirstModelVersion)
-    markChangesSinceFirstModel(result, baseline, excuses, comparisons);
+    markChangesSinceFirstModel(result, baseline, excuses, options, comparisons);
   return comparisons;
 }

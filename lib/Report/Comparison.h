@@ -5,6 +5,8 @@
 
 #include "Baseline.h"
 
+#include "tf/Report/Options.h"
+
 namespace tf::report {
 
 /// Which of a transfer's figures the baseline's model counted in another way.
@@ -13,6 +15,8 @@ struct RuleChanges {
   llvm::StringRef width, globalSide, sharedSide;
   /// Why the baseline may lack the transfer, or its figures.
   llvm::StringRef listing;
+  /// Why the baseline may call exact what is now an estimate.
+  llvm::StringRef exactness;
 
   static RuleChanges everything(llvm::StringRef how) {
     return {how, how, how, how};
@@ -41,11 +45,10 @@ struct Comparison {
 };
 
 /// One for each transfer of `result`. Those with an excuse count in no pool.
-/// `unpinnedCopies` are those of GateOptions.
-std::vector<Comparison>
-compareWithBaseline(const Result &result, llvm::ArrayRef<std::string> excuses,
-                    llvm::ArrayRef<size_t> unpinnedCopies,
-                    const Baseline &baseline);
+std::vector<Comparison> compareWithBaseline(const Result &result,
+                                            llvm::ArrayRef<std::string> excuses,
+                                            const GateOptions &options,
+                                            const Baseline &baseline);
 
 } // namespace tf::report
 

@@ -7,6 +7,7 @@
 #include "Wording.h"
 
 #include "tf/Model/Causes.h"
+#include "tf/Model/Notes.h"
 #include "tf/Support/Error.h"
 
 #include <limits>
@@ -62,6 +63,16 @@ int64_t totalOf(const Score &score, Traffic traffic, int64_t times = 1) {
   return total;
 }
 
+/// Null unless the model has no rule for the access.
+const std::string *whyUncosted(const Efficiency &efficiency) {
+  if (const auto *uncosted = std::get_if<Uncosted>(&efficiency))
+    return &uncosted->reason;
+  const auto *estimate = std::get_if<Estimate>(&efficiency);
+  return estimate && estimate->reason.starts_with(kLeftOutOfTotals.data())
+             ? &estimate->reason
+             : nullptr;
+}
+
 /// Adds the findings of one transfer. Where a check is given a `ruleChange`, a
 /// figure that falls short is only noted, with that reason.
 class Judge {
@@ -110,8 +121,10 @@ public:
       checkTraffic(comparison);
   }
 
-  /// `listing` is the RuleChanges::listing of the transfer.
-  void checkProof(StringRef listing) {
+  void checkProof(RuleChanges changes) {
+    // A threshold speaks of every access, whatever the baseline says.
+    if (options.hasThreshold())
+      changes = {};
     const Waivers &waivers = options.waivers;
     const Efficiency &efficiency = transfer.efficiency;
     const auto *bound = std::get_if<Bound>(&efficiency);
@@ -120,16 +133,16 @@ public:
     if (bound && !bound->runTimeValues.empty() && !bound->worst &&
         !waivers.estimate)
       addUnproven("no worst case is known for " + bound->runTimeValues,
-                  "estimate");
-    if (const auto *estimate = std::get_if<Estimate>(&efficiency);
-        estimate && !waivers.estimate)
+                  "estimate", changes.exactness);
+    if (const std::string *reason = whyUncosted(efficiency)) {
+      if (!waivers.uncosted)
+        addUnproven("the transfer is not costed: " + *reason, "uncosted",
+                    changes.listing);
+    } else if (const auto *estimate = std::get_if<Estimate>(&efficiency);
+               estimate && !waivers.estimate) {
       addUnproven("the figures are an estimate: " + estimate->reason,
-                  "estimate");
-    // A threshold speaks of every access, whatever the baseline lists.
-    if (const auto *uncosted = std::get_if<Uncosted>(&efficiency);
-        uncosted && !waivers.uncosted)
-      addUnproven("the transfer is not costed: " + uncosted->reason, "uncosted",
-                  options.hasThreshold() ? "" : listing);
+                  "estimate", changes.exactness);
+    }
     if (transfer.choiceLeftToUs && !waivers.choice)
       addUnproven("the instruction or the width is not pinned, so your "
                   "compiler's figures may differ",
@@ -221,7 +234,7 @@ private:
   void checkWidth(int64_t leastBytes, StringRef authority,
                   StringRef ruleChange = "") {
     if (!score.widthBytes || score.widthBytes >= leastBytes ||
-        (movesOneScalar(transfer) && !causeOf(Cause::Figure::Width)))
+        (movesOneScalar(transfer) && transfer.causes.empty()))
       return;
     addShortfall(Cause::Figure::Width,
                  describeShortfall("the width",
@@ -339,8 +352,7 @@ report::runGate(const Result &result, llvm::ArrayRef<std::string> excuses,
             readBaseline(options.baselineFile, result).moveInto(baseline))
       return makeError("cannot use the baseline '{0}': {1}",
                        options.baselineFile, llvm::toString(std::move(error)));
-    comparisons =
-        compareWithBaseline(result, excuses, options.unpinnedCopies, baseline);
+    comparisons = compareWithBaseline(result, excuses, options, baseline);
   }
 
   for (auto [index, excuse] : llvm::enumerate(excuses)) {
@@ -350,8 +362,8 @@ report::runGate(const Result &result, llvm::ArrayRef<std::string> excuses,
     judge.checkThresholds();
     if (!comparisons.empty())
       judge.checkBaseline(comparisons[index]);
-    judge.checkProof(comparisons.empty() ? ""
-                                         : comparisons[index].changes.listing);
+    judge.checkProof(comparisons.empty() ? RuleChanges()
+                                         : comparisons[index].changes);
   }
   if (sawNothing(result))
     findings.push_back(

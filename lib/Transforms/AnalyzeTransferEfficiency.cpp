@@ -10,6 +10,7 @@
 #include "tf/Target/LaunchRules.h"
 #include "tf/Transforms/Passes.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Remarks.h"
 
@@ -171,6 +172,9 @@ AnalyzeTransferEfficiency::writeReport(const EfficiencyAnalysis &analysis,
     addCallers(entry.op->getLoc(), transfer.callStack);
     if (!entry.access && isUnpinned(cast<TransferOpInterface>(entry.op)))
       options.gate.unpinnedCopies.push_back(index);
+    if (entry.access && !entry.op->getParentOfType<gpu::GPUModuleOp>() &&
+        !entry.op->getParentOfType<gpu::LaunchOp>())
+      options.gate.accessesOutsideGpuOps.push_back(index);
   }
   FileGuard guard;
   recordInput(sourceLocationOf(getOperation().getLoc()).file);

@@ -228,6 +228,25 @@ TEST_F(Rows, TellAWalkThroughAnArrayFromAScalar) {
   EXPECT_THAT(row(0).causes.at(0).text, HasSubstr("goes through an array"));
 }
 
+TEST_F(Rows, FindWalksThatGoBackSkipOrInterleave) {
+  auto wasteOf = [&](int stepBytes, llvm::StringRef more = "") {
+    explain(llvm::formatv(
+                R"(mov.u32 %r1, 0; LOOP: mad.wide.s32 %d1, %r1, {0}, %out;
+        st.global.u32 [%d1+8192], %r1; {1}
+        add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 64; @%p1 bra LOOP;)",
+                stepBytes, more)
+                .str());
+    const Counts &stores = total(Traffic::GlobalStore);
+    return stores.sectors - stores.idealSectors;
+  };
+  // Of the 64 requests, each sector needs one, and the first four are free.
+  EXPECT_EQ(wasteOf(-4), 64 - 9 - 2);
+  EXPECT_EQ(wasteOf(8), 64 - 16 - 3);
+  EXPECT_EQ(wasteOf(4, "st.global.u32 [%d1], %r1;"), 2 * (64 - 8 - 3));
+  EXPECT_EQ(wasteOf(0), 0);
+  EXPECT_EQ(wasteOf(32), 0);
+}
+
 TEST_F(Rows, NameWhyNeighboursStayApart) {
   auto causeUnder = [&](llvm::StringRef first, llvm::StringRef second) {
     explain(

@@ -41,6 +41,9 @@ struct GateOptions {
   /// It compiles them itself, so they are proven; but it may have chosen
   /// otherwise for an older baseline.
   std::vector<size_t> unpinnedCopies;
+  /// The indices of the accesses in IR that lie in no gpu.module or gpu.launch,
+  /// where release 0.1.0 did not look.
+  std::vector<size_t> accessesOutsideGpuOps;
 
   bool hasThreshold() const {
     return minWidthBytes || minUtilization || maxConflicts;
