@@ -1,1 +1,2 @@
 tf_add_library(TFPTX USES TFModel TFSupport)
+target_include_directories(TFPTX PRIVATE .)
