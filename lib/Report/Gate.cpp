@@ -211,8 +211,12 @@ private:
   }
 
   /// The side's quality, on a scale where 1 is the best that its bytes allow.
+  /// Only the figures of a whole launch show what a walk through an array
+  /// wastes.
   double shareOfIdeal(Traffic traffic) const {
-    if (!isGlobal(traffic))
+    const Cause *cause = causeOf(Cause::Figure::Utilization);
+    if (!isGlobal(traffic) || (cause && cause->text == kArrayWalkCause &&
+                               result.scope != Result::Scope::WholeLaunch))
       return score[traffic]->quality;
     const Figures &figures = *judgedFigures(transfer.efficiency);
     return figures[traffic]->sectorEfficiency().toDouble();
@@ -328,11 +332,15 @@ private:
   int regressions = 0;
 };
 
-/// Whether the gate would otherwise pass for want of anything to judge.
+/// Whether the gate would otherwise pass for want of anything to judge. A
+/// waiver may accept a kernel that only has TMA or atomics, but not IR that is
+/// already lowered, since that hides every access.
 bool sawNothing(const Result &result) {
   return !analyzedAnyAccess(result) &&
          llvm::none_of(result.transfers, [](const TransferResult &transfer) {
-           return kindOf(transfer.efficiency) == Kind::Uncosted;
+           StringRef op = transfer.description;
+           return kindOf(transfer.efficiency) == Kind::Uncosted &&
+                  !op.starts_with("llvm.") && !op.starts_with("nvvm.");
          });
 }
 

@@ -1,8 +1,8 @@
 //===- Notes.h - Texts in a result that the gate recognizes ---------------===//
 //
-// Each note states an assumption that release 0.1.0 did not make. A baseline of
-// that release has other figures wherever one applies, so the gate does not
-// compare them.
+// Each of the notes states an assumption that release 0.1.0 did not make. A
+// baseline of that release has other figures wherever one applies, so the gate
+// does not compare them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,6 +28,11 @@ inline constexpr llvm::StringLiteral kTensorMemoryNote =
 inline constexpr llvm::StringLiteral kTritonWidthNote = "Triton sets the width";
 inline constexpr llvm::StringLiteral kTransposedBoxesNote =
     "a transposed nvmma_shared with no swizzle is laid out as in Triton 3.9";
+
+/// The cause of waste in requests that could not be better one by one.
+inline constexpr llvm::StringLiteral kArrayWalkCause =
+    "a warp goes through an array a few bytes a request, where its lanes could "
+    "take whole sectors together";
 
 /// The reason of an estimate that follows from the rule for cp.async.
 inline constexpr llvm::StringLiteral kAsyncFillDoubt =

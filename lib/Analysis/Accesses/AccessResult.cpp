@@ -3,6 +3,7 @@
 #include "AccessResult.h"
 
 #include "tf/Model/Causes.h"
+#include "tf/Model/Notes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -101,6 +102,10 @@ static void addCauses(TransferResult &result, const LoweredAccess &access) {
     if (cause)
       result.causes.push_back(std::move(*cause));
   }
+  if (movesOneScalar(result) && leading.widthBytes() < target.sectorBytes &&
+      access.walksArray)
+    result.causes.push_back(
+        {Cause::Figure::Utilization, kArrayWalkCause.str()});
   // A loop may go on to the scalar's neighbours, and so could take them at
   // once.
   Expr address = access.parts.front().address;

@@ -261,9 +261,10 @@ private:
   }
 
   size_t groupOf(LoweredAccess access, const Target &target) {
-    Words words = {intptr_t(&target),        int(access.limit),
-                   access.otherWidthBytes,   access.infersAlignment,
-                   access.dependsOnPipeline, int64_t(access.parts.size())};
+    Words words = {intptr_t(&target),           int(access.limit),
+                   access.otherWidthBytes,      access.infersAlignment,
+                   access.dependsOnPipeline,    access.walksArray,
+                   int64_t(access.parts.size())};
     SmallVector<size_t, 2> numbers;
     for (AccessPart &part : access.parts) {
       part = canonicalize(pool, std::move(part));

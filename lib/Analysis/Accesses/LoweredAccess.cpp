@@ -22,6 +22,22 @@ using namespace tf::lanes;
 
 namespace {
 
+/// Whether a loop moves a global address by less than a sector a trip, for more
+/// trips than the fields of a struct would take.
+bool walksArray(const AccessPart &part) {
+  constexpr int64_t kFieldTrips = 4;
+  int64_t sectorBytes = part.target->sectorBytes;
+  return isGlobal(part.traffic) && part.address &&
+         part.address->op == Operator::Sum &&
+         llvm::any_of(part.address->terms, [&](const Term &term) {
+           const Node &counter = *term.node;
+           return counter.op == Operator::Unknown &&
+                  counter.origins & kLoopIndex && counter.facts.low == 0 &&
+                  counter.facts.high >= kFieldTrips &&
+                  term.factor > -sectorBytes && term.factor < sectorBytes;
+         });
+}
+
 /// The most bytes that one op may move for one lane.
 constexpr int64_t kMaxLaneBytes = 4096;
 
@@ -76,6 +92,7 @@ public:
                root->reason);
     if (!access.reason.empty())
       access.parts.clear();
+    access.walksArray = llvm::any_of(access.parts, walksArray);
     return std::move(access);
   }
 

@@ -36,6 +36,8 @@ struct LoweredAccess {
   /// There are two parts, of which one runs: the first under upstream's
   /// pipeline, and the second, which is wider, under --tf-lower-to-nvvm.
   bool dependsOnPipeline = false;
+  /// A loop takes it through a global array in steps of less than a sector.
+  bool walksArray = false;
 };
 
 /// The most bytes that a lane can move in one instruction of this traffic.

@@ -268,9 +268,7 @@ private:
         global && global->costliestRank.first == 0 &&
         wastedBytes(launch.target, global->figures.total) > 0)
       transfer.causes.push_back(
-          {Cause::Figure::Utilization,
-           "a warp goes through an array a few bytes a request, where its "
-           "lanes could take whole sectors together"});
+          {Cause::Figure::Utilization, kArrayWalkCause.str()});
     addWidthCause(row, figures, transfer);
     bool merges = llvm::any_of(row.ops, [&](const Op *op) {
       const Access::Pieces &pieces = program.accesses[op->access].pieces;

@@ -1,5 +1,5 @@
 gpu.module @kernels {
-  gpu.func @rows(%out: memref<1024xf32>, %value: f32) kernel
+  gpu.func @rows(%out: memref<1024xf32> {tf.align = 256}, %value: f32) kernel
       attributes {known_block_size = array<i32: 32, 1, 1>} {
     %thread = gpu.thread_id x
     memref.store %value, %out[%thread] : memref<1024xf32>
