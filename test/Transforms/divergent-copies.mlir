@@ -18,6 +18,16 @@
 // RUN: %{refused}=REACH
 // REDEFINE: %{case} = exit-in-call
 // RUN: %{refused}=REACH
+// REDEFINE: %{case} = exit-in-assembly
+// RUN: %{refused}=REACH
+// REDEFINE: %{case} = exit-in-ptx
+// RUN: %{refused}=REACH
+// REDEFINE: %{case} = exit-before-unreachable
+// RUN: %{refused}=REACH
+// REDEFINE: %{case} = assertion-in-branch
+// RUN: %{refused}=REACH
+// REDEFINE: %{case} = copy-before-trap
+// RUN: %{refused}=REACH
 // REDEFINE: %{case} = merge
 // RUN: %{refused}=TILE
 // REDEFINE: %{case} = loop-exit
@@ -89,6 +99,8 @@
 
 // What is the same in all threads is accepted, however it is computed.
 // REDEFINE: %{case} = uniform
+// RUN: %{kernel} | tf-opt --analyze-transfer-efficiency -o /dev/null
+// REDEFINE: %{case} = assertion
 // RUN: %{kernel} | tf-opt --analyze-transfer-efficiency -o /dev/null
 
 //--- head
@@ -213,6 +225,52 @@ tf.copy %from to %to split(#split) : !t, !t
 //--- exit-in-call
 func.call @exit_if(%some) : (i1) -> ()
 tf.copy %from to %to split(#split) : !t, !t
+
+//--- exit-in-assembly
+scf.if %some {
+  llvm.inline_asm has_side_effects "exit;", "" : () -> ()
+}
+tf.copy %from to %to split(#split) : !t, !t
+
+//--- exit-in-ptx
+nvvm.inline_ptx "{ .reg .pred p; setp.eq.u32 p, %laneid, 0; @p exit; }"
+tf.copy %from to %to split(#split) : !t, !t
+
+//--- exit-before-unreachable
+cf.cond_br %some, ^leave, ^stay
+^leave:
+nvvm.exit
+llvm.unreachable
+^stay:
+tf.copy %from to %to split(#split) : !t, !t
+
+//--- assertion
+cf.cond_br %some, ^fail, ^stay
+^fail:
+"llvm.intr.trap"() : () -> ()
+llvm.unreachable
+^stay:
+tf.copy %from to %to split(#split) : !t, !t
+
+//--- assertion-in-branch
+cf.cond_br %some, ^test, ^end
+^test:
+cf.cond_br %flag, ^fail, ^copy
+^fail:
+"llvm.intr.trap"() : () -> ()
+llvm.unreachable
+^copy:
+tf.copy %from to %to split(#split) : !t, !t
+cf.br ^end
+^end:
+
+//--- copy-before-trap
+cf.cond_br %some, ^fail, ^stay
+^fail:
+tf.copy %from to %to split(#split) : !t, !t
+"llvm.intr.trap"() : () -> ()
+llvm.unreachable
+^stay:
 
 //--- merge
 cf.cond_br %some, ^end(%c0 : index), ^end(%c1 : index)

@@ -25,6 +25,7 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SmallBitVector.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace tf;
@@ -123,6 +124,21 @@ bool mergesValues(BlockArgument argument) {
     first = passed->get();
   }
   return false;
+}
+
+/// Whether the block is the failing side of an assertion, which ends the whole
+/// launch. A thread that only exits there is accounted for at that op.
+bool neverFinishes(Block *block) {
+  return block->back().getName().stripDialect() == "unreachable";
+}
+
+/// Whether the op is inline PTX in which a thread may end.
+bool isAssemblyThatExits(Operation *op) {
+  static const llvm::Regex exit("(^|[;:{[:space:]])(exit|ret)[.;[:space:]]");
+  if (auto assembly = dyn_cast<LLVM::InlineAsmOp>(op))
+    return exit.match(assembly.getAsmString());
+  auto ptx = dyn_cast<NVVM::InlinePtxOp>(op);
+  return ptx && exit.match(ptx.getPtxCode());
 }
 
 class UniformityAnalysis : public DataFlowAnalysis {
@@ -359,6 +375,14 @@ private:
     for (OpOperand &operand : op->getOpOperands())
       if (!isPassedOn[operand.getOperandNumber()])
         steering.join(of(operand));
+    // If only one edge leads on, then all threads that come here take it.
+    SmallVector<Block *> failing(op->getSuccessors());
+    llvm::erase_if(failing, std::not_fn(neverFinishes));
+    if (failing.size() + 1 == op->getNumSuccessors()) {
+      for (Block *successor : failing)
+        spread(successor, steering);
+      steering = at(op);
+    }
     if (op->getNumSuccessors() < 2 || steering.isNone())
       return;
 
@@ -397,6 +421,8 @@ private:
         spreadToAll(function.getFunctionBody(), {.sourceInCaller = op});
     if (isa<NVVM::Exit>(op))
       visitExit(op, at(op));
+    else if (isAssemblyThatExits(op))
+      visitExit(op, {op});
     if (Value stored = storedBufferOf(op);
         stored && isPrivateBuffer(bufferOf(stored))) {
       Divergence contents = at(op);
