@@ -71,6 +71,10 @@ Values emitAssembly(Emitter &emitter, const Instruction &access, bool loads,
                         words > 1 ? "v" + std::to_string(words) + ".b32"
                                   : "b" + std::to_string(access.widthBytes * 8),
                         loads ? list : address, loads ? address : list);
+  // The qualifier is only for ptxas. This comment tells the CPU executor that
+  // the access still races like any other copy's.
+  if (!order.empty())
+    text += " // weak";
 
   Value result =
       emitInlinePTX(emitter, loads ? structOfWords(emitter, words) : Type(),

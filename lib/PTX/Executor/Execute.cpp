@@ -21,6 +21,20 @@ bool canRun(const Program &program, const Op &op) {
   return access.operation != Access::Other || access.isPrefetch;
 }
 
+/// The lowering makes some accesses of a copy volatile or relaxed only so that
+/// ptxas does not join them, and marks those with a comment. Taking them to be
+/// strong would hide the races between two copies.
+void weakenMarkedAccesses(Program &program, llvm::StringRef ptx) {
+  llvm::SmallVector<llvm::StringRef, 0> lines;
+  ptx.split(lines, '\n');
+  for (const Op &op : program.ops) {
+    int line = program.origins[op.origin].instruction->ptxLine;
+    if (op.kind == Op::Memory && line &&
+        lines[line - 1].rtrim().ends_with("; // weak"))
+      program.accesses[op.access].ordering = 0;
+  }
+}
+
 llvm::Error refuseUnknownInstructions(const Program &program) {
   for (const Op &op : program.ops)
     if (!canRun(program, op))
@@ -145,6 +159,7 @@ llvm::Expected<Execution> ptx::execute(llvm::StringRef ptx,
     return program.takeError();
   if (llvm::Error error = refuseUnknownInstructions(*program))
     return error;
+  weakenMarkedAccesses(*program, ptx);
   inferOrderings(*program);
   if (llvm::Error error = allocateRegisters(*program))
     return error;
