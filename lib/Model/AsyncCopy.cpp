@@ -121,8 +121,7 @@ int64_t tf::idealBypassingWavefronts(const Target &target, int64_t vectors,
                                      int64_t globalLines) {
   int64_t dense = llvm::divideCeil(vectors * target.widestAsyncBytes,
                                    target.wavefrontBytes());
-  // No shared layout saves rows of half a line from taking a wavefront each,
-  // and L2 delivers them no faster than that.
+  // No shared layout saves rows of half a line from taking a wavefront each.
   return globalLines <= 2 * dense ? std::max(dense, globalLines) : dense;
 }
 

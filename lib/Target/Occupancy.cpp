@@ -11,11 +11,8 @@ using namespace tf;
 namespace {
 
 constexpr llvm::StringRef kCccl = "CCCL, cuda/__device/arch_traits.h";
-constexpr llvm::StringRef kTlbStudy =
-    "Jia et al., Dissecting the NVIDIA Volta GPU Architecture via "
-    "Microbenchmarking, 2018";
-constexpr llvm::StringRef kH100Cache =
-    "about two thirds of the 50 MB in NVIDIA's H100 whitepaper";
+constexpr llvm::StringRef kUsualPage = "the usual size of a page; not measured";
+constexpr llvm::StringRef kH100Cache = "about two thirds of the 50 MB that an H100 reports";
 
 /// The threads and the blocks that one multiprocessor holds.
 std::pair<int, int> residencyLimitsOf(int architecture) {
@@ -43,7 +40,7 @@ Capacities tf::capacitiesOf(const Target &target) {
   // The chips of one target differ in their L2, so the H100's stands for all.
   return {.threadsPerMultiprocessor = {threads, kCccl},
           .blocksPerMultiprocessor = {blocks, kCccl},
-          .pageBytes = {2 << 20, kTlbStudy},
+          .pageBytes = {2 << 20, kUsualPage},
           .l2WorkingSetBytes = {32 << 20, kH100Cache}};
 }
 

@@ -212,6 +212,17 @@ TEST(OpenBound, JoinsElementsWhereOneRowEndsAndTheNextStarts) {
   EXPECT_EQ(figuresOf(transfer).widthBytes(), 8);
 }
 
+TEST(PickedRows, RepeatOnlyInASource) {
+  // Each lane moves one row of 32 B.
+  Operand rows = global("(32,8):(64,1)"), lanes = registers("(32,8):(1,32)");
+  auto bestSectors = [](Transfer transfer, Traffic traffic) {
+    llvm::cantFail(pickRows(transfer));
+    return figuresOf(transfer)[traffic]->total.sectors;
+  };
+  EXPECT_EQ(bestSectors(copy(32, rows, lanes), Traffic::GlobalLoad), 2);
+  EXPECT_EQ(bestSectors(copy(32, lanes, rows), Traffic::GlobalStore), 64);
+}
+
 TEST(AssignSplit, LooksPastVectorsThatOddPitchesCutUp) {
   Transfer transfer =
       copy(8, shared("(114,749):(750,1)"), shared("(114,749):(749,1)"));
