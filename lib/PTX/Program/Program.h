@@ -194,6 +194,10 @@ struct Access {
   Pieces pieces;
   /// How the assembler changes it, and why it might do otherwise; or empty.
   llvm::StringRef change, doubt;
+  /// For a load that only the kernel's last store needs, if that store has a
+  /// guard: the store's access. ptxas may exit where the guard fails, and load
+  /// only after that.
+  std::optional<uint32_t> lastStore;
   /// Where another instruction like it has the bytes next to its own, why the
   /// two are not one; otherwise empty.
   llvm::StringRef whyUnmerged;

@@ -2,6 +2,8 @@
 
 #include "Merges.h"
 
+#include "llvm/ADT/SmallPtrSet.h"
+
 using namespace tf;
 using namespace tf::ptx;
 
@@ -85,6 +87,15 @@ llvm::StringRef describeChange(const Access &access) {
              : "ptxas narrows a load that is only partly used";
 }
 
+/// Whether the kernel ends with `block`. A `ret` is a jump to the last block.
+bool endsKernel(const Program &program, uint32_t block) {
+  const Op &last = program.terminator(block);
+  if (last.kind != Op::Branch)
+    return last.kind == Op::Exit;
+  return !last.isGuarded() &&
+         program.opsOf(last.targets[0]).front().kind == Op::Exit;
+}
+
 /// Changes that ptxas is known to make at times, and that we do not predict.
 class Doubts {
 public:
@@ -116,6 +127,40 @@ public:
           "ptxas may load only in the lanes that go on to select the value";
     else if (access.isLoad())
       markTwinInOtherBranch(op);
+  }
+
+  /// Finds the loads that ptxas may move behind an early exit from `block`.
+  void markLoadsOfLastStore(uint32_t block) {
+    const Op *store = nullptr;
+    llvm::SmallPtrSet<const Op *, 16> behindExit;
+    for (const Op &op : llvm::reverse(program.opsOf(block).drop_back())) {
+      if (op.kind == Op::Sync)
+        return;
+      if (hasEffect(program, op)) {
+        if (op.kind != Op::Memory || !op.isGuarded())
+          return;
+        store = store ? store : &op;
+        if (op.guard == store->guard)
+          behindExit.insert(&op);
+        continue;
+      }
+      auto isNeededBefore = [&](Reg result) {
+        return !llvm::all_of(readers[result], [&](const Op *reader) {
+          return behindExit.contains(reader) && reader->guard != result;
+        });
+      };
+      // ptxas leaves a load in its place if arithmetic lies between it and the
+      // store, or if all lanes must run it together, as with ldmatrix.
+      bool canMove = op.algebra == Algebra::Copy ||
+                     (op.kind == Op::Memory &&
+                      program.accesses[op.access].operation == Access::Load &&
+                      !program.accesses[op.access].isVolatile);
+      if (!store || !canMove || llvm::any_of(op.results, isNeededBefore))
+        continue;
+      behindExit.insert(&op);
+      if (op.kind == Op::Memory && !op.isGuarded())
+        program.accesses[op.access].lastStore = store->access;
+    }
   }
 
 private:
@@ -263,5 +308,8 @@ void ptx::modelAssembler(Program &program) {
   for (const Op &op : program.ops)
     if (op.kind == Op::Memory)
       doubts.mark(op);
+  for (uint32_t block = 0; block < program.blocks.size(); ++block)
+    if (endsKernel(program, block))
+      doubts.markLoadsOfLastStore(block);
   findNeighbours(program, thoroughForms);
 }

@@ -137,6 +137,30 @@ private:
       list.push_back(text);
   }
 
+  /// Whether a load would cost less if only the lanes of the kernel's last
+  /// store ran it.
+  bool maySkipSomeLanes(uint32_t load) const {
+    std::optional<uint32_t> store = program.accesses[load].lastStore;
+    if (!store)
+      return false;
+    auto figuresOf = [&](uint32_t access) {
+      ClassTally total = tally.accesses[access].total();
+      for (const auto &side : total.sides)
+        if (side)
+          return side->figures;
+      return SideFigures();
+    };
+    SideFigures stored = figuresOf(*store);
+    Counts loaded = figuresOf(load).total;
+    if (stored.total.requests < loaded.requests)
+      return true;
+    // With fewer lanes, a request still takes one sector or one wavefront.
+    return loaded.sectors + loaded.wavefronts > loaded.requests &&
+           stored.total.sectors &&
+           stored.total.usefulBytes / kWarpLanes <
+               stored.total.requests * stored.widthBytes;
+  }
+
   std::vector<std::string> doubtsAbout(const Row &row) const {
     std::vector<std::string> reasons;
     std::optional<uint32_t> branch;
@@ -152,6 +176,9 @@ private:
       if (site.dependsOnFill && !site.readsPart)
         addOnce(reasons, kAsyncFillDoubt.str());
       addOnce(reasons, program.accesses[op->access].doubt.str());
+      if (maySkipSomeLanes(op->access))
+        addOnce(reasons, "ptxas may load only in the lanes that go on to the "
+                         "kernel's last store");
       branch = branch ? branch : site.unknownBranch;
     }
     if (branch)
