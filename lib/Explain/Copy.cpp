@@ -6,7 +6,7 @@
 #include "Blocks.h"
 #include "Side.h"
 #include "Tile.h"
-#include "TritonLayouts.h"
+#include "Triton/TritonLayouts.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Planner/PlanCopy.h"
 #include "tf/Support/Error.h"

@@ -8,7 +8,7 @@
 
 #include "Tensor.h"
 #include "TensorCore.h"
-#include "TritonLayouts.h"
+#include "Triton/TritonLayouts.h"
 #include "tf/Layout/Algebra.h"
 #include "tf/Layout/Notation.h"
 #include "tf/Model/Notes.h"

@@ -55,10 +55,10 @@ decltype(Repair::flags) flagsFor(const Transfer &old, const Transfer &now,
   return flags;
 }
 
-class Collector {
+class RepairSearch {
 public:
-  Collector(const CopyProgram &program, llvm::ArrayRef<size_t> transfers,
-            Result &result)
+  RepairSearch(const CopyProgram &program, llvm::ArrayRef<size_t> transfers,
+               Result &result)
       : program(program), transfers(transfers), result(result),
         wanted(transfers.size()) {}
 
@@ -169,5 +169,5 @@ private:
 
 void tf::addRepairs(const CopyProgram &program,
                     llvm::ArrayRef<size_t> transfers, Result &result) {
-  Collector(program, transfers, result).run();
+  RepairSearch(program, transfers, result).run();
 }

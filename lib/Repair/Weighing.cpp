@@ -128,7 +128,7 @@ bool tf::fallsShort(const Efficiency &efficiency, const Target &target) {
 
 double tf::costOf(const CopyProgram &program) {
   CopyCost sum;
-  for (const CopyProgram::Copy &copy : program.copies)
+  for (const CopyProgram::WeightedCopy &copy : program.copies)
     sum +=
         weigh(copy.transfer, *program.target).value_or(CopyCost()) * copy.times;
   return sum.mean();
@@ -138,7 +138,7 @@ BestChange::BestChange(const CopyProgram &program,
                        llvm::ArrayRef<size_t> copies)
     : program(program), before(CopyCost()) {
   for (size_t index : copies) {
-    const CopyProgram::Copy &copy = program.copies[index];
+    const CopyProgram::WeightedCopy &copy = program.copies[index];
     std::optional<CopyCost> cost = weigh(copy.transfer, *program.target);
     if (!cost) {
       before.reset();

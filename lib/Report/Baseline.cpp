@@ -43,7 +43,7 @@ double storedConflictFactor(const SideFigures &side) {
 }
 
 bool readSide(const json::Value &value, Traffic traffic,
-              std::optional<Score::Side> &side, json::Path path) {
+              std::optional<Score::SideScore> &side, json::Path path) {
   json::ObjectMapper object(value, path);
   if (!object)
     return false;
@@ -55,7 +55,7 @@ bool readSide(const json::Value &value, Traffic traffic,
     return mapper && mapper.map(key, number);
   };
   int64_t requests = 0;
-  Score::Side figures;
+  Score::SideScore figures;
   double ideal = 1;
   if (!read("total", "requests", requests))
     return false;
@@ -94,10 +94,11 @@ Score scoreOf(const Figures &figures, const Target &target) {
       continue;
     const Counts &total = side->total;
     score.sides[size_t(traffic)] =
-        isGlobal(traffic) ? Score::Side{side->utilization(target).toDouble(),
-                                        total.sectors, total.requests}
-                          : Score::Side{storedConflictFactor(*side),
-                                        total.wavefronts, total.requests};
+        isGlobal(traffic)
+            ? Score::SideScore{side->utilization(target).toDouble(),
+                               total.sectors, total.requests}
+            : Score::SideScore{storedConflictFactor(*side), total.wavefronts,
+                               total.requests};
   }
   return score;
 }
@@ -146,7 +147,7 @@ void Score::addTraffic(const Score &other) {
   for (auto [sum, side] : llvm::zip_equal(sides, other.sides)) {
     if (!side)
       continue;
-    sum = sum.value_or(Side());
+    sum = sum.value_or(SideScore());
     add(sum->total, side->total);
     add(sum->requests, side->requests);
   }

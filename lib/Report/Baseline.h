@@ -12,22 +12,22 @@ inline constexpr int64_t kFirstModelVersion = 1;
 
 /// The figures that the gate judges, in the precision that JSON keeps.
 struct Score {
-  struct Side {
+  struct SideScore {
     /// Utilization for global traffic, and the conflict factor for shared.
     double quality = 1;
     /// Sectors or wavefronts.
     int64_t total = 0;
     int64_t requests = 0;
-    auto operator<=>(const Side &) const = default;
+    auto operator<=>(const SideScore &) const = default;
   };
 
   int64_t widthBytes = 0;
   /// Only those that make a request.
-  std::array<std::optional<Side>, kAllTraffic.size()> sides;
+  std::array<std::optional<SideScore>, kAllTraffic.size()> sides;
   std::optional<bool> contiguousAndConflictFree;
   auto operator<=>(const Score &) const = default;
 
-  const std::optional<Side> &operator[](Traffic traffic) const {
+  const std::optional<SideScore> &operator[](Traffic traffic) const {
     return sides[size_t(traffic)];
   }
   /// Adds the other's totals and requests to these, saturating.

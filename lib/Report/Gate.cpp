@@ -75,10 +75,10 @@ const std::string *whyUncosted(const Efficiency &efficiency) {
 
 /// Adds the findings of one transfer. Where a check is given a `ruleChange`, a
 /// figure that falls short is only noted, with that reason.
-class Judge {
+class GateCheck {
 public:
-  Judge(const Result &result, size_t index, const GateOptions &options,
-        std::vector<Finding> &findings)
+  GateCheck(const Result &result, size_t index, const GateOptions &options,
+            std::vector<Finding> &findings)
       : result(result), index(index), transfer(result.transfers[index]),
         options(options), findings(findings),
         score(entryOf(transfer, *result.target).score.value_or(Score())) {}
@@ -310,7 +310,7 @@ private:
       if (!now || !then || traffic == Traffic::AsyncSharedStore ||
           (now->total <= then->total && now->requests <= then->requests))
         continue;
-      auto describe = [&](const Score::Side &side) {
+      auto describe = [&](const Score::SideScore &side) {
         return formatCount(side.total, unitOf(traffic)) + " in " +
                formatCount(side.requests, "request");
       };
@@ -366,7 +366,7 @@ report::runGate(const Result &result, llvm::ArrayRef<std::string> excuses,
   for (auto [index, excuse] : llvm::enumerate(excuses)) {
     if (!excuse.empty())
       continue;
-    Judge judge(result, index, options, findings);
+    GateCheck judge(result, index, options, findings);
     judge.checkThresholds();
     if (!comparisons.empty())
       judge.checkBaseline(comparisons[index]);

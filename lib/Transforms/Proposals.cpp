@@ -115,7 +115,7 @@ ProposalCache::find(ArrayRef<CopyProgram::Use> uses,
   llvm::SmallSetVector<size_t, 2> indices;
   std::vector<int64_t> key;
   for (const CopyProgram::Use &use : uses) {
-    const CopyProgram::Copy &copy = kernel.program.copies[use.copy];
+    const CopyProgram::WeightedCopy &copy = kernel.program.copies[use.copy];
     Operation *op = kernel.ops[use.copy];
     llvm::append_values(key, groups[use.copy], int(use.role), copy.times,
                         copy.holdersMayDiffer, isMemoryCopy(op),

@@ -13,7 +13,7 @@
 namespace tf {
 
 struct CopyProgram {
-  struct Copy {
+  struct WeightedCopy {
     Transfer transfer;
     /// How often it runs, beside the others.
     int64_t times = 1;
@@ -44,7 +44,7 @@ struct CopyProgram {
   using Registers = std::vector<Use>;
 
   const Target *target = nullptr;
-  std::vector<Copy> copies;
+  std::vector<WeightedCopy> copies;
   std::vector<Buffer> buffers;
   std::vector<Registers> registers;
 };

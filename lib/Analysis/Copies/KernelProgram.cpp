@@ -142,7 +142,7 @@ void markDifferingHolders(KernelProgram &found,
   while (!pending.empty()) {
     for (const CopyProgram::Use &use : pending.pop_back_val()->uses) {
       Operation *op = found.ops[use.copy];
-      CopyProgram::Copy &copy = found.program.copies[use.copy];
+      CopyProgram::WeightedCopy &copy = found.program.copies[use.copy];
       if (use.role != Role::Source ||
           op->getOperand(0).getDefiningOp<LoadOp>() ||
           holdsElementsOnce(copy.transfer.source.shard))

@@ -16,12 +16,12 @@ constexpr int64_t kWorkPerRequest = 8, kWorkPerWarp = 20;
 /// A grid this small is never sampled.
 constexpr int64_t kFewBlocks = 8;
 
-struct Span {
+struct IndexRange {
   int64_t first, count;
 };
 
-llvm::SmallVector<Span, 3> spansOf(int64_t extent) {
-  llvm::SmallVector<Span, 3> spans = {{0, 1}};
+llvm::SmallVector<IndexRange, 3> spansOf(int64_t extent) {
+  llvm::SmallVector<IndexRange, 3> spans = {{0, 1}};
   if (extent > 2)
     spans.push_back({1, extent - 2});
   if (extent > 1)
@@ -37,7 +37,7 @@ std::vector<WeightedBlock> ptx::sampleGrid(Dim3 grid, int64_t wanted) {
   std::mt19937_64 random;
   // One block at a random place in each equal slice, since even steps could
   // fall in with a pattern of the grid.
-  auto sampleBox = [&](Span x, Span y, Span z) {
+  auto sampleBox = [&](IndexRange x, IndexRange y, IndexRange z) {
     Dim3 box{x.count, y.count, z.count};
     int64_t slices = std::clamp<Wide>(Wide(wanted) * box.count() / grid.count(),
                                       1, box.count());
@@ -51,9 +51,9 @@ std::vector<WeightedBlock> ptx::sampleGrid(Dim3 grid, int64_t wanted) {
            end - begin});
     }
   };
-  for (Span z : spansOf(grid.z))
-    for (Span y : spansOf(grid.y))
-      for (Span x : spansOf(grid.x))
+  for (IndexRange z : spansOf(grid.z))
+    for (IndexRange y : spansOf(grid.y))
+      for (IndexRange x : spansOf(grid.x))
         sampleBox(x, y, z);
   return sample;
 }

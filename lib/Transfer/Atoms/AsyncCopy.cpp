@@ -119,7 +119,7 @@ void boundBypassingSectors(const OpenSide &side, Counts &least) {
   const MemoryMap &map = *side.maps.memory.source;
   auto countPairs = [&](int globalBytes) {
     llvm::SmallVector<std::pair<int64_t, int64_t>, 128> pairs;
-    side.forEachVector(side.moved, [&](const Span &half) {
+    side.forEachVector(side.moved, [&](const Segment &half) {
       pairs.emplace_back(map.bytesIn(half.start.destination) &
                              -side.target.sectorBytes,
                          map.bytesIn(half.start.source) & -globalBytes);
@@ -137,7 +137,7 @@ void boundCachedWavefronts(const OpenSide &side, Counts &least) {
   const Target &target = side.target;
   const MemoryMap &map = *side.maps.memory.source;
   llvm::SmallVector<int64_t, 32> depth(target.banks);
-  side.forEachVector(side.whole, [&](const Span &vector) {
+  side.forEachVector(side.whole, [&](const Segment &vector) {
     int64_t first = map.bytesIn(vector.start.source);
     for (int64_t byte = 0; byte < map.bytesIn(vector.length);
          byte += target.bankBytes)
@@ -154,7 +154,7 @@ void boundBypassingWavefronts(const OpenSide &side, Counts &least) {
   const MemoryMap &map = *side.maps.memory.source;
   llvm::SmallVector<std::array<int64_t, 3>, 64> routes;
   llvm::SmallVector<int64_t, 64> lines;
-  side.forEachVector(tile, [&](const Span &vector) {
+  side.forEachVector(tile, [&](const Segment &vector) {
     routes.push_back(bypassingRoute(target, map.bytesIn(vector.start.source),
                                     map.bytesIn(vector.start.destination)));
     lines.push_back(routes.back()[0]);

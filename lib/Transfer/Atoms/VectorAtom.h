@@ -56,7 +56,7 @@ struct OpenSide {
   const Footprint &whole, &moved;
   /// Visits the longest vectors that any split can make of a footprint.
   llvm::function_ref<void(const Footprint &,
-                          llvm::function_ref<void(const Span &)>)>
+                          llvm::function_ref<void(const Segment &)>)>
       forEachVector;
 };
 

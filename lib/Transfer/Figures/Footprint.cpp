@@ -29,8 +29,8 @@ TileWalk walkOf(const TileMaps &maps, const ByRole<Binding> &bindings,
       modes.back().uneven.push_back(offsetsAt(maps, bindings, part, digit));
   }
   auto sideOf = [&](Role role) {
-    return TileWalk::Side{maps.memory[role]->swizzle, bindings[role].base,
-                          bindings[role].offset};
+    return TileWalk::Addressing{maps.memory[role]->swizzle, bindings[role].base,
+                                bindings[role].offset};
   };
   return {std::move(modes),
           {sideOf(Role::Source), sideOf(Role::Destination)},

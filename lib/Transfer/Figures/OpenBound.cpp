@@ -66,7 +66,7 @@ public:
     else
       boundSectors(ranges, moved.copies, total);
     auto visitVectors = [&](const Footprint &part,
-                            llvm::function_ref<void(const Span &)> visit) {
+                            llvm::function_ref<void(const Segment &)> visit) {
       forEachVector(part.walk, visit);
     };
     atom.tightenBound(
@@ -94,7 +94,7 @@ private:
     // Only a pinned cp.async makes the two sides share their vectors.
     bool joined = isAsync() && transfer.via != Via::Auto;
     walk.allVectors(joined ? llvm::ArrayRef(kRoles) : llvm::ArrayRef(role),
-                    map.elementsIn(widestBytes()), [&](const Span &vector) {
+                    map.elementsIn(widestBytes()), [&](const Segment &vector) {
                       visit(vector);
                       return true;
                     });
@@ -106,7 +106,7 @@ private:
       return {walk.elements(), 1};
     Vectors vectors;
     std::vector<ByteRange> ranges;
-    forEachVector(walk, [&](const Span &vector) {
+    forEachVector(walk, [&](const Segment &vector) {
       ++vectors.count;
       vectors.longest = std::max(vectors.longest, vector.length);
       if (!canRepeat)

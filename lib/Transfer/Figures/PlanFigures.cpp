@@ -58,9 +58,9 @@ std::pair<std::vector<Extents>, bool> edgeCases(const Transfer &transfer) {
   return {cases, false};
 }
 
-class Collector {
+class FigureEnvelopes {
 public:
-  Collector(const Target &target, bool withSamples)
+  FigureEnvelopes(const Target &target, bool withSamples)
       : target(target), withSamples(withSamples) {}
 
   void addPath(const Path &path) {
@@ -178,7 +178,7 @@ private:
 
 PlanFigures tf::figuresOf(const Plan &plan, const Target &target,
                           bool withSamples) {
-  Collector collector(target, withSamples);
+  FigureEnvelopes collector(target, withSamples);
   for (const Path &path : plan.paths)
     collector.addPath(path);
   return collector.finish(plan);

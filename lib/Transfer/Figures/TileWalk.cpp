@@ -1,4 +1,5 @@
-//===- TileWalk.cpp - The elements of a tile, as spans in two memories ----===//
+//===- TileWalk.cpp - The elements of a tile, as segments in two memories
+//----===//
 
 #include "TileWalk.h"
 
@@ -10,17 +11,17 @@ namespace {
 
 constexpr size_t kSpansAtATime = 256;
 
-bool continues(const Span &span, ByRole<int64_t> next) {
-  return span.start.source + span.length == next.source &&
-         span.start.destination + span.length == next.destination;
+bool continues(const Segment &segment, ByRole<int64_t> next) {
+  return segment.start.source + segment.length == next.source &&
+         segment.start.destination + segment.length == next.destination;
 }
 
 } // namespace
 
-/// Gives the spans in the order of the modes, with neighbours joined.
+/// Gives the segments in the order of the modes, with neighbours joined.
 class TileWalk::Walker {
 public:
-  Walker(const TileWalk &walk, VisitSpans visit)
+  Walker(const TileWalk &walk, VisitSegments visit)
       : sides(walk.sides), visit(visit) {
     for (const Mode &mode : walk.modes) {
       if (mode.uneven.empty() && mode.stride == ByRole<int64_t>{run, run})
@@ -33,7 +34,7 @@ public:
   bool walk() {
     return walk(outer.size(),
                 {sides.source.offset, sides.destination.offset}) &&
-           visit({spans.data(), count});
+           visit({segments.data(), count});
   }
 
 private:
@@ -55,40 +56,40 @@ private:
   /// A swizzle breaks a run at the ends of its atoms.
   LLVM_ATTRIBUTE_ALWAYS_INLINE bool addRun(ByRole<int64_t> at) {
     for (int64_t done = 0; done < run;) {
-      Span span{{}, run - done};
+      Segment segment{{}, run - done};
       for (Role role : {Role::Source, Role::Destination}) {
         int64_t offset = at[role] + done;
         if (!sides[role].swizzle.isIdentity()) {
-          span.length =
-              std::min(span.length, atoms[role] - (offset & (atoms[role] - 1)));
+          segment.length = std::min(segment.length,
+                                    atoms[role] - (offset & (atoms[role] - 1)));
           offset = sides[role].swizzle(offset);
         }
-        span.start[role] = sides[role].base + offset;
+        segment.start[role] = sides[role].base + offset;
       }
-      done += span.length;
-      if (count && continues(spans[count - 1], span.start)) {
-        spans[count - 1].length += span.length;
+      done += segment.length;
+      if (count && continues(segments[count - 1], segment.start)) {
+        segments[count - 1].length += segment.length;
         continue;
       }
-      if (count == spans.size() &&
-          !visit({spans.data(), std::exchange(count, 0)}))
+      if (count == segments.size() &&
+          !visit({segments.data(), std::exchange(count, 0)}))
         return false;
-      spans[count++] = span;
+      segments[count++] = segment;
     }
     return true;
   }
 
-  const ByRole<Side> &sides;
-  VisitSpans visit;
+  const ByRole<Addressing> &sides;
+  VisitSegments visit;
   ByRole<int64_t> atoms{sides.source.swizzle.atom(),
                         sides.destination.swizzle.atom()};
   int64_t run = 1;
   llvm::SmallVector<const Mode *, 4> outer;
-  std::array<Span, kSpansAtATime> spans;
+  std::array<Segment, kSpansAtATime> segments;
   size_t count = 0;
 };
 
-TileWalk::TileWalk(llvm::SmallVector<Mode, 4> modes, ByRole<Side> sides,
+TileWalk::TileWalk(llvm::SmallVector<Mode, 4> modes, ByRole<Addressing> sides,
                    Role preferred)
     : modes(std::move(modes)), sides(std::move(sides)) {
   llvm::erase_if(this->modes,
@@ -143,35 +144,36 @@ int64_t TileWalk::elements() const {
   return count;
 }
 
-bool TileWalk::allSpans(VisitSpans visit) const {
+bool TileWalk::allSegments(VisitSegments visit) const {
   if (rising)
     return Walker(*this, visit).walk();
-  std::vector<Span> spans;
-  Walker(*this, [&](llvm::ArrayRef<Span> some) {
-    llvm::append_range(spans, some);
+  std::vector<Segment> segments;
+  Walker(*this, [&](llvm::ArrayRef<Segment> some) {
+    llvm::append_range(segments, some);
     return true;
   }).walk();
-  sortByKey(spans, [](const Span &span) { return span.start.destination; });
+  sortByKey(segments,
+            [](const Segment &segment) { return segment.start.destination; });
   size_t last = 0;
-  for (const Span &next : llvm::drop_begin(spans)) {
-    if (continues(spans[last], next.start))
-      spans[last].length += next.length;
+  for (const Segment &next : llvm::drop_begin(segments)) {
+    if (continues(segments[last], next.start))
+      segments[last].length += next.length;
     else
-      spans[++last] = next;
+      segments[++last] = next;
   }
-  return visit({spans.data(), last + 1});
+  return visit({segments.data(), last + 1});
 }
 
 std::vector<OffsetRange> TileWalk::rangesOf(Role role) const {
-  // With this side on both, and no swizzle yet, spans are whole rows.
+  // With this side on both, and no swizzle yet, segments are whole rows.
   llvm::SmallVector<Mode, 4> own = modes;
   for (Mode &mode : own) {
     mode.stride = {mode.stride[role], mode.stride[role]};
     for (ByRole<int64_t> &offsets : mode.uneven)
       offsets = {offsets[role], offsets[role]};
   }
-  const Side &side = sides[role];
-  Side plain{{}, 0, side.offset};
+  const Addressing &side = sides[role];
+  Addressing plain{{}, 0, side.offset};
   int64_t atom = side.swizzle.atom();
   int64_t period = side.swizzle.isBijective() ? side.swizzle.period() : atom;
   std::vector<OffsetRange> ranges;
@@ -189,8 +191,8 @@ std::vector<OffsetRange> TileWalk::rangesOf(Role role) const {
     }
   };
   TileWalk(std::move(own), {plain, plain}, role)
-      .allSpans([&](llvm::ArrayRef<Span> rows) {
-        for (const Span &row : rows)
+      .allSegments([&](llvm::ArrayRef<Segment> rows) {
+        for (const Segment &row : rows)
           addRow(row.start[role], row.start[role] + row.length);
         return true;
       });

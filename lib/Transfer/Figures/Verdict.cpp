@@ -21,12 +21,12 @@ namespace {
 
 using BankSet = uint64_t;
 /// How many sectors have each set of banks.
-using Tally = llvm::SmallVector<std::pair<BankSet, int64_t>, 16>;
+using SectorsByBanks = llvm::SmallVector<std::pair<BankSet, int64_t>, 16>;
 
 /// Packs sectors into groups, greedily and within a bounded search.
 class SectorPacker {
 public:
-  SectorPacker(Tally tally, int64_t groupSize)
+  SectorPacker(SectorsByBanks tally, int64_t groupSize)
       : tally(std::move(tally)), groupSize(groupSize) {
     for (auto [banks, count] : this->tally)
       left += count;
@@ -81,14 +81,14 @@ private:
     return false;
   }
 
-  Tally tally;
+  SectorsByBanks tally;
   int64_t groupSize, left = 0, budget = 1 << 18;
   llvm::SmallVector<size_t> group;
 };
 
-class Judge {
+class ContiguityCheck {
 public:
-  Judge(const Target &target, const TileMaps &maps)
+  ContiguityCheck(const Target &target, const TileMaps &maps)
       : target(target), maps(maps),
         global(maps.memory.source->space == Space::Global ? Role::Source
                                                           : Role::Destination),
@@ -148,12 +148,13 @@ public:
 
     bool rises = footprint.walk.risesIn(global);
     std::vector<Vector> unsorted;
-    if (!footprint.walk.allVectors(kRoles, elements, [&](const Span &span) {
-          Vector vector(span.start[global], span.start[shared]);
-          if (!rises)
-            unsorted.push_back(vector);
-          return span.length == elements && (!rises || add(vector));
-        }))
+    if (!footprint.walk.allVectors(
+            kRoles, elements, [&](const Segment &segment) {
+              Vector vector(segment.start[global], segment.start[shared]);
+              if (!rises)
+                unsorted.push_back(vector);
+              return segment.length == elements && (!rises || add(vector));
+            }))
       return false;
     sortByKey(unsorted, [](Vector vector) { return vector.first; });
     if (std::ranges::adjacent_find(unsorted, {}, &Vector::first) !=
@@ -162,7 +163,8 @@ public:
     if (!llvm::all_of(unsorted, add) || !sector.empty())
       return false;
     std::optional<bool> dealt =
-        SectorPacker(Tally(tally.begin(), tally.end()), groupSize).pack();
+        SectorPacker(SectorsByBanks(tally.begin(), tally.end()), groupSize)
+            .pack();
     return dealt == false && sharesWords(sharing, groupSize) ? std::nullopt
                                                              : dealt;
   }
@@ -208,7 +210,7 @@ void tf::addVerdicts(const Transfer &transfer, const Target &target,
   if (!globalRoleOf(transfer))
     return;
   TileMaps maps(transfer);
-  Judge judge(target, maps);
+  ContiguityCheck judge(target, maps);
   if (!judge.canFillSectors()) {
     best.contiguousAndConflictFree = worst.contiguousAndConflictFree = false;
     return;

@@ -25,9 +25,9 @@ const Digit *unitDigit(const MemoryMap &map) {
 }
 
 /// Looks for what forbids a vector of twice the width that one side has.
-class Explainer {
+class WidthExplainer {
 public:
-  Explainer(const Path &path, const Target &target, Role role)
+  WidthExplainer(const Path &path, const Target &target, Role role)
       : path(path), target(target), role(role),
         map(*path.geometry.memory[role]),
         wanted(std::max<int64_t>(
@@ -193,7 +193,7 @@ std::optional<std::string> tf::explainWidth(const Path &path,
   }
   if (auto own = vectorAtomOf(path.via).explainWidth(side))
     return own;
-  return Explainer(path, target, *narrowest).explain();
+  return WidthExplainer(path, target, *narrowest).explain();
 }
 
 std::string tf::describeRunTimeValues(const Transfer &transfer,

@@ -1,7 +1,7 @@
 //===- TritonText.h - Triton's types and encodings, as it prints them -----===//
 
-#ifndef TF_LIB_EXPLAIN_TRITONTEXT_H
-#define TF_LIB_EXPLAIN_TRITONTEXT_H
+#ifndef TF_LIB_EXPLAIN_TRITON_TRITONTEXT_H
+#define TF_LIB_EXPLAIN_TRITON_TRITONTEXT_H
 
 #include "tf/Explain/ElementType.h"
 #include "tf/Layout/Parser.h"
@@ -41,4 +41,4 @@ TritonType parseTritonType(Parser &parser);
 
 } // namespace tf
 
-#endif // TF_LIB_EXPLAIN_TRITONTEXT_H
+#endif // TF_LIB_EXPLAIN_TRITON_TRITONTEXT_H

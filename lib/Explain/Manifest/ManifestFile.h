@@ -1,7 +1,7 @@
 //===- ManifestFile.h - The YAML of a manifest, as located strings --------===//
 
-#ifndef TF_LIB_EXPLAIN_MANIFESTFILE_H
-#define TF_LIB_EXPLAIN_MANIFESTFILE_H
+#ifndef TF_LIB_EXPLAIN_MANIFEST_MANIFESTFILE_H
+#define TF_LIB_EXPLAIN_MANIFEST_MANIFESTFILE_H
 
 #include "tf/Model/Result.h"
 
@@ -36,4 +36,4 @@ llvm::Expected<ManifestFile> parseManifestFile(llvm::MemoryBufferRef buffer);
 
 } // namespace tf
 
-#endif // TF_LIB_EXPLAIN_MANIFESTFILE_H
+#endif // TF_LIB_EXPLAIN_MANIFEST_MANIFESTFILE_H

@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TF_LIB_EXPLAIN_TRITONBASES_H
-#define TF_LIB_EXPLAIN_TRITONBASES_H
+#ifndef TF_LIB_EXPLAIN_TRITON_TRITONBASES_H
+#define TF_LIB_EXPLAIN_TRITON_TRITONBASES_H
 
 #include "TritonText.h"
 #include "tf/Layout/Algebra.h"
@@ -180,4 +180,4 @@ inline bool checkShape(llvm::ArrayRef<int64_t> shape, Parser &parser) {
 
 } // namespace tf::triton
 
-#endif // TF_LIB_EXPLAIN_TRITONBASES_H
+#endif // TF_LIB_EXPLAIN_TRITON_TRITONBASES_H

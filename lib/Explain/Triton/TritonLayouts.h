@@ -1,7 +1,7 @@
 //===- TritonLayouts.h - What Triton's encodings mean ---------------------===//
 
-#ifndef TF_LIB_EXPLAIN_TRITONLAYOUTS_H
-#define TF_LIB_EXPLAIN_TRITONLAYOUTS_H
+#ifndef TF_LIB_EXPLAIN_TRITON_TRITONLAYOUTS_H
+#define TF_LIB_EXPLAIN_TRITON_TRITONLAYOUTS_H
 
 #include "Tensor.h"
 #include "TritonText.h"
@@ -26,4 +26,4 @@ void pinTritonsWidth(Transfer &transfer, std::vector<std::string> &notes);
 
 } // namespace tf
 
-#endif // TF_LIB_EXPLAIN_TRITONLAYOUTS_H
+#endif // TF_LIB_EXPLAIN_TRITON_TRITONLAYOUTS_H
