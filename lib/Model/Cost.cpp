@@ -10,7 +10,7 @@ using namespace tf;
 
 namespace {
 
-// docs/repairs.md has the measurements behind these weights.
+// docs/results.md has the measurements behind these weights.
 //
 // A sector crosses to L2 and may reach DRAM; a wavefront or a request only
 // occupies its own multiprocessor.

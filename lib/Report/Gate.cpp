@@ -68,7 +68,8 @@ const std::string *whyUncosted(const Efficiency &efficiency) {
   if (const auto *uncosted = std::get_if<Uncosted>(&efficiency))
     return &uncosted->reason;
   const auto *estimate = std::get_if<Estimate>(&efficiency);
-  return estimate && estimate->reason.starts_with(kLeftOutOfTotals.data())
+  return estimate &&
+                 llvm::StringRef(estimate->reason).starts_with(kLeftOutOfTotals)
              ? &estimate->reason
              : nullptr;
 }

@@ -12,7 +12,8 @@ namespace {
 
 constexpr llvm::StringRef kCccl = "CCCL, cuda/__device/arch_traits.h";
 constexpr llvm::StringRef kUsualPage = "the usual size of a page; not measured";
-constexpr llvm::StringRef kH100Cache = "about two thirds of the 50 MB that an H100 reports";
+constexpr llvm::StringRef kH100Cache =
+    "about two thirds of the 50 MB that an H100 reports";
 
 /// The threads and the blocks that one multiprocessor holds.
 std::pair<int, int> residencyLimitsOf(int architecture) {

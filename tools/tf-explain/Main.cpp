@@ -51,7 +51,8 @@ TextFlag copyFlags[] = {
     {copyCategory, "tiler", "M,N", copyText.tiler,
      "What the thread-value layout indexes; it repeats over the tile"},
     {copyCategory, "via", "instruction", copyText.via,
-     "auto, ld-st, cp.async.ca, cp.async.cg, matrix, tma, spans, sectors or shifted"},
+     "auto, ld-st, cp.async.ca, cp.async.cg, matrix, tma, spans, sectors or "
+     "shifted"},
     {copyCategory, "width", "bytes", copyText.width,
      "What a lane moves in one instruction"},
     {copyCategory, "valid", "M,N", copyText.valid,

@@ -11,7 +11,7 @@
 namespace tf {
 
 /// The ops in GPU code that may move bytes, except those with a
-/// TransferOpInterface. docs/upstream.md has the rules.
+/// TransferOpInterface. docs/reference/upstream.md has the rules.
 struct AccessSet {
   /// One op, and how often it runs.
   struct Site {

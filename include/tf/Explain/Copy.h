@@ -1,6 +1,6 @@
 //===- Copy.h - From a copy as users write it to a Transfer ---------------===//
 //
-// docs/tf-explain.md has the syntax of each field.
+// docs/reference/tf-explain.md has the syntax of each field.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,8 +4,8 @@
 // wavefronts depend on the global addresses as well as on the shared ones. Take
 // eight lanes that read one 128 B row, and write 16 B each to eight shared
 // lines in eight different sets of banks. A store would take one wavefront, and
-// so does cp.async.ca, but cp.async.cg takes eight. docs/model.md has the
-// rules.
+// so does cp.async.ca, but cp.async.cg takes eight. docs/reference/model.md has
+// the rules.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,8 +18,9 @@
 
 namespace tf {
 
-/// How the machine instruction lets a lane read less than the whole width. The
-/// profiler counts cp.async.cg differently in each form.
+/// How the machine instruction lets a lane read less than the whole width.
+/// cp.async.cg makes a second pass, by the rule of cp.async.ca, if a lane is
+/// zeroed or the form is Size.
 enum class AsyncFill : uint8_t {
   /// Every active lane reads the whole width.
   None,

@@ -1,7 +1,7 @@
 //===- Request.h - What one instruction of one warp costs -----------------===//
 //
 // A request is one instruction of one warp. Layouts, IR and PTX all end here,
-// as the byte address of each lane. docs/model.md states the rules.
+// as the byte address of each lane. docs/reference/model.md states the rules.
 //
 //===----------------------------------------------------------------------===//
 

@@ -5,7 +5,7 @@
 //   launch.arguments = {Buffer{in}, Buffer{out}, scalar<int32_t>(1024)};
 //   llvm::Expected<Execution> execution = execute(ptx, launch);
 //
-// docs/ptx.md lists the checks and the instructions.
+// docs/reference/tf-run.md lists the checks and the instructions.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,7 +1,7 @@
 //===- Explain.h - The report for anyone's PTX ----------------------------===//
 //
 // The kernel runs on the CPU with its integers known and its data unknown.
-// docs/ptx.md says what is exact, and gives the syntax of arguments.
+// docs/reference/ptx.md says what is exact, and gives the syntax of arguments.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,7 +1,7 @@
 //===- Changes.h - Ways to make copies cheaper ----------------------------===//
 //
 // Reports print these changes and the optimizer applies them. Each function
-// returns only what the ranking of docs/repairs.md finds worth doing.
+// returns only what the ranking of docs/reference/repairs.md finds worth doing.
 //
 //===----------------------------------------------------------------------===//
 

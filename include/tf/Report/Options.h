@@ -1,8 +1,8 @@
 //===- Options.h - Reporting and gating a result --------------------------===//
 //
 // All that a tool needs: fill ReportOptions, analyze, call reportResult, show
-// its findings as located errors and exit with its code. docs/reports.md has
-// the formats and the gate's rules.
+// its findings as located errors and exit with its code. docs/reference/gate.md
+// has the formats and the gate's rules.
 //
 //===----------------------------------------------------------------------===//
 

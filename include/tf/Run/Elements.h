@@ -49,8 +49,8 @@ inline void writeElement(uint8_t *bytes, int bits, int64_t index,
   });
 }
 
-/// Converts as a copy must; docs/tf-run.md has the rules. It rests on APFloat,
-/// and shares nothing with the lowering or the PTX executor.
+/// Converts as a copy must; docs/reference/kernels.md has the rules. It rests
+/// on APFloat, and shares nothing with the lowering or the PTX executor.
 uint64_t convertElement(uint64_t element, mlir::Type from, mlir::Type to,
                         ConversionRule rule = ConversionRule::Saturating);
 

@@ -12,7 +12,7 @@ namespace tf {
 void printOutcome(llvm::raw_ostream &os, const RunOutcome &outcome,
                   const RunOptions &options);
 
-/// docs/tf-run.md lists the keys.
+/// docs/reference/tf-run.md lists the keys.
 llvm::json::Object toJson(const RunOutcome &outcome, const RunOptions &options);
 
 } // namespace tf

@@ -1,7 +1,8 @@
 //===- TensorCopy.h - Copies between strided tensors on a GPU -------------===//
 //
 // The first copy with given types, shapes, strides and alignments plans and
-// compiles a kernel; later ones only launch it. docs/python.md has the rules.
+// compiles a kernel; later ones only launch it. docs/reference/python.md has
+// the rules.
 //
 //===----------------------------------------------------------------------===//
 
